@@ -1,0 +1,44 @@
+"""Refusals that services raise. Pages, the API and commands each show them in their own way."""
+
+
+class DomainError(Exception):
+    """A refusal whose message is written for the person who asked."""
+
+    code = "refused"
+    status = 400
+
+    def __init__(self, message: object, *, field: str | None = None) -> None:
+        super().__init__(str(message))
+        self.message = str(message)
+        self.field = field
+
+
+class Invalid(DomainError):
+    code = "invalid"
+
+
+class Forbidden(DomainError):
+    code = "forbidden"
+    status = 403
+
+
+class NotFound(DomainError):
+    """Also raised for what exists but may not be seen, so that the two cannot be told apart."""
+
+    code = "not_found"
+    status = 404
+
+
+class Conflict(DomainError):
+    code = "conflict"
+    status = 409
+
+
+class TooLarge(DomainError):
+    code = "too_large"
+    status = 413
+
+
+class TooFast(DomainError):
+    code = "too_fast"
+    status = 429

@@ -1,0 +1,1 @@
+"""The numerics of recommendation: arrays in, arrays out, no Django."""
