@@ -1,7 +1,9 @@
 """What the models learn from. Users and resources are numbered from 0; NONE marks a missing one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from enum import IntEnum
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,8 +11,10 @@ from scipy.sparse import csr_array
 
 Ints = NDArray[np.integer]
 Floats = NDArray[np.floating]
+Bools = NDArray[np.bool_]
 
 NONE = -1
+DAY = 86_400.0
 
 
 class Action(IntEnum):
@@ -21,34 +25,62 @@ class Action(IntEnum):
 
 
 @dataclass(frozen=True)
-class Events:
-    """Oldest first for each user. Times are seconds since 1970, NaN where unknown."""
+class Table:
+    """Columns of one length."""
+
+    def __len__(self) -> int:
+        return getattr(self, fields(self)[0].name).shape[0]
+
+    def take(self, rows: Ints | Bools | slice) -> Self:
+        return type(self)(*(getattr(self, column.name)[rows] for column in fields(self)))
+
+
+@dataclass(frozen=True)
+class Activity(Table):
+    """A table whose rows each belong to one user."""
 
     user: Ints
+
+    @cached_property
+    def _by_user(self) -> tuple[Ints, Ints]:
+        order = np.argsort(self.user, kind="stable")
+        return order, self.user[order]
+
+    def of(self, users: Ints) -> Self:
+        """The rows of `users`, one user after another, each renumbered by their place in `users`."""
+        order, owner = self._by_user
+        users = users.astype(owner.dtype)  # or searchsorted would convert the whole column
+        starts = np.searchsorted(owner, users)
+        counts = np.searchsorted(owner, users, side="right") - starts
+        return replace(self.take(order[spans(starts, counts)]), user=np.repeat(np.arange(len(users)), counts))
+
+
+@dataclass(frozen=True)
+class Events(Activity):
+    """Oldest first for each user. Times are seconds since 1970, NaN where unknown."""
+
     resource: Ints
     action: Ints
     time: Floats
 
 
 @dataclass(frozen=True)
-class Ratings:
+class Ratings(Activity):
     """One row for each pair of user and resource, oldest first for each user."""
 
-    user: Ints
     resource: Ints
     value: Floats
     time: Floats
 
 
 @dataclass(frozen=True)
-class Trust:
-    user: Ints
+class Trust(Activity):
     trusted: Ints
     weight: Floats
 
 
 @dataclass(frozen=True)
-class Memberships:
+class Memberships(Table):
     """Who is in which study group."""
 
     group: Ints
@@ -56,7 +88,7 @@ class Memberships:
 
 
 @dataclass(frozen=True)
-class Catalogue:
+class Catalogue(Table):
     """One row a resource. `terms` counts its analysed words, hashed so that new text needs no vocabulary."""
 
     terms: csr_array
@@ -69,7 +101,7 @@ class Catalogue:
 
 
 @dataclass(frozen=True)
-class Profiles:
+class Profiles(Table):
     """One row a user: what is known of them before they do anything."""
 
     major: Ints
@@ -78,6 +110,33 @@ class Profiles:
     subjects: csr_array  # users × subjects that they chose
     goals: csr_array  # users × terms of their written learning goals
     enrolled: csr_array  # users × resources of their courses
+
+
+@dataclass(frozen=True)
+class Students:
+    """A batch to be scored, as they are at this moment.
+
+    In the tables, `user` is a place in the batch. Resources and trusted users are numbered as in the
+    data that the model learnt from; those added since are left out.
+    """
+
+    row: Ints  # in the data that the model learnt from; NONE for a newcomer
+    profiles: Profiles
+    events: Events
+    ratings: Ratings
+    trust: Trust
+    now: float = np.nan  # NaN: just after each student's last event
+
+    def __len__(self) -> int:
+        return len(self.row)
+
+    def take(self, places: Ints) -> "Students":
+        tables = self.events.of(places), self.ratings.of(places), self.trust.of(places)
+        return Students(self.row[places], self.profiles.take(places), *tables, self.now)
+
+    def touched(self, n_resources: int) -> csr_array:
+        """Students × resources: 1 for what they have acted on or rated."""
+        return _touched(self.events, self.ratings, (len(self), n_resources))
 
 
 @dataclass(frozen=True)
@@ -97,3 +156,24 @@ class Dataset:
     @property
     def n_resources(self) -> int:
         return len(self.catalogue.subject)
+
+    def students(self, users: Ints, now: float = np.nan) -> Students:
+        everyone = np.arange(self.n_users)
+        return Students(everyone, self.profiles, self.events, self.ratings, self.trust, now).take(users)
+
+    def touched(self) -> csr_array:
+        """Users × resources: 1 for what they have acted on or rated."""
+        return _touched(self.events, self.ratings, (self.n_users, self.n_resources))
+
+
+def spans(starts: Ints, counts: Ints) -> Ints:
+    """The ranges from each start to start + count, end to end."""
+    return np.arange(counts.sum()) + np.repeat(starts - (np.cumsum(counts) - counts), counts)
+
+
+def _touched(events: Events, ratings: Ratings, shape: tuple[int, int]) -> csr_array:
+    users = np.concatenate([events.user, ratings.user]).astype(np.int32)
+    resources = np.concatenate([events.resource, ratings.resource]).astype(np.int32)
+    touched = csr_array((np.ones(len(users), np.float32), (users, resources)), shape=shape)
+    touched.data[:] = 1
+    return touched
