@@ -1,0 +1,144 @@
+"""A table that has been read, and its columns as ids, numbers, times or choices."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import UTC, tzinfo
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from portal.core.errors import Invalid
+from portal.core.tables import cells
+from portal.core.tables.wording import gettext as _
+
+Value = TypeVar("Value")
+
+MAX_FAULTS_SHOWN = 10
+
+
+def fold(spelling: str) -> str:
+    """What is left of a header or a choice without letter case, width, spaces and joining marks."""
+    return re.sub(r"[\s_\-*:.\u200b\ufeff]", "", unicodedata.normalize("NFKC", spelling).casefold())
+
+
+@dataclass(frozen=True)
+class Column:
+    """Each different text once, in order of appearance, and for each row the place of its text."""
+
+    values: list[str]
+    codes: NDArray[np.int32]
+
+    def mapped(self, change: Callable[[str], str]) -> "Column":
+        changed = list(map(change, self.values))
+        if changed == self.values:
+            return self
+        places: dict[str, int] = {}
+        moved = np.array([places.setdefault(value, len(places)) for value in changed], dtype=np.int32)
+        return Column(list(places), moved[self.codes])
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows are counted from 0; `row_numbers` has the numbers that a spreadsheet shows for them.
+
+    A column that the file lacks reads as empty. A method that meets bad cells raises `Invalid`, naming them.
+    """
+
+    name: str
+    row_numbers: NDArray[np.int32]
+    columns: dict[str, Column]
+    headers: dict[str, str]
+    ignored: list[str]
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.columns
+
+    def column(self, key: str) -> Column:
+        return self.columns.get(key) or Column([""][: len(self)], np.zeros(len(self), dtype=np.int32))
+
+    def texts(self, key: str) -> list[str]:
+        column = self.column(key)
+        return [column.values[code] for code in column.codes.tolist()]
+
+    def records(self) -> Iterator[tuple[int, dict[str, str]]]:
+        """Each row's number and its cells, for the columns that the file has."""
+        texts = {key: self.texts(key) for key in self.columns}
+        for row, number in enumerate(self.row_numbers.tolist()):
+            yield number, {key: column[row] for key, column in texts.items()}
+
+    def parsed(self, key: str, parse: Callable[[str], Value]) -> list[Value]:
+        """Each row's value. `parse` sees each different text once, and refuses one by raising `Invalid`."""
+        values = self._parse(key, parse)
+        return [values[code] for code in self.column(key).codes.tolist()]
+
+    def ids(self, key: str, *, unique: bool = False) -> Column:
+        column = self.column(key)
+        self._parse(key, cells.id_reader(column.values))
+        if unique and len(column.values) < len(self):
+            # Codes count up in order of appearance, so the first repeat is the first to fall behind.
+            row = int(np.argmax(column.codes != np.arange(len(self))))
+            code = column.codes[row]
+            message = _("“%(value)s” is already in row %(row)d. Keep one of the two rows.")
+            raise self.refusal(
+                row, key, message % {"value": column.values[code], "row": self.row_numbers[code]}
+            )
+        return column
+
+    def numbers(self, key: str, *, default: float | None = np.nan) -> NDArray[np.float64]:
+        """An empty cell gives `default`, or is refused if that is None."""
+        return self._array(key, cells.number_reader(self.column(key).values, default))
+
+    def times(self, key: str, *, zone: tzinfo = UTC) -> NDArray[np.float64]:
+        """Seconds since 1970, NaN where empty. A time without an offset is in `zone`."""
+        return self._array(key, cells.time_reader(self.column(key).values, zone))
+
+    def choices(self, key: str, spellings: Mapping[str, tuple[str, ...]], *, default: str) -> Column:
+        """The column with each text replaced by the choice that it spells."""
+        known = {fold(other): choice for choice, others in spellings.items() for other in (choice, *others)}
+
+        def choose(text: str) -> str:
+            if text and fold(text) not in known:
+                raise Invalid(
+                    _("“%(value)s” is not one of: %(choices)s.")
+                    % {"value": text[:60], "choices": ", ".join(spellings)}
+                )
+            return known[fold(text)] if text else default
+
+        self._parse(key, choose)
+        return self.column(key).mapped(choose)
+
+    def refusal(self, row: int, key: str, message: str) -> Invalid:
+        return Invalid(
+            _("%(file)s, row %(row)d, column %(column)s: %(message)s")
+            % {
+                "file": self.name,
+                "row": self.row_numbers[row],
+                "column": self.headers.get(key, key),
+                "message": message,
+            }
+        )
+
+    def _array(self, key: str, parse: Callable[[str], float]) -> NDArray[np.float64]:
+        return np.array(self._parse(key, parse), dtype=np.float64)[self.column(key).codes]
+
+    def _parse(self, key: str, parse: Callable[[str], Value]) -> list[Value]:
+        column = self.column(key)
+        values = []
+        faults: list[str] = []
+        for code, text in enumerate(column.values):
+            try:
+                values.append(parse(text))
+            except Invalid as fault:
+                if len(faults) == MAX_FAULTS_SHOWN:
+                    faults.append(_("Later rows of this column have faults too."))
+                    break
+                faults.append(self.refusal(int(np.argmax(column.codes == code)), key, fault.message).message)
+        if faults:
+            raise Invalid("\n".join(faults))
+        return values

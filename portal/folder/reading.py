@@ -1,0 +1,153 @@
+"""Reads a data folder into compact columns, with users, resources and groups numbered from 0."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, tzinfo
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from portal.core.errors import Invalid
+from portal.core.tables import Column, Table, read_table
+from portal.folder.layout import ACTIONS, FILES, LIMITS
+from recommender.engine.data import Events, Floats, Ints, Memberships, Ratings, Trust
+
+SUFFIXES = (".csv", ".tsv", ".xlsx")
+
+
+class Numbering:
+    """Gives text ids the numbers 0, 1, 2… in order of appearance."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[str, int] = {}
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    @property
+    def ids(self) -> list[str]:
+        return list(self.numbers)
+
+    def add(self, ids: Iterable[str]) -> NDArray[np.int32]:
+        numbers = self.numbers
+        return np.array([numbers.setdefault(text, len(numbers)) for text in ids], dtype=np.int32)
+
+    def add_column(self, column: Column) -> NDArray[np.int32]:
+        return self.add(column.values)[column.codes]
+
+
+@dataclass(frozen=True)
+class Folder:
+    """The rows of users.csv and resources.csv take the first numbers; those after them are placeholders."""
+
+    path: Path
+    tables: dict[str, Table]
+    users: Numbering
+    resources: Numbering
+    groups: Numbering
+    events: Events
+    ratings: Ratings
+    rating_rows: Ints  # where each rating stands in its table
+    trust: Trust
+    memberships: Memberships
+    notices: list[str]
+
+
+def read_folder(path: Path, *, zone: tzinfo = UTC) -> Folder:
+    """Times without an offset are in `zone`."""
+    notices: list[str] = []
+    tables = _tables(path, notices)
+    users, resources, groups = Numbering(), Numbering(), Numbering()
+    users.add_column(tables["users"].ids("username", unique=True))
+    resources.add_column(tables["resources"].ids("id", unique=True))
+    users.add(filter(None, tables["resources"].column("owner").values))
+    events = _events(tables["events"], users, resources, zone)
+    ratings, rating_rows = _ratings(tables["ratings"], users, resources, zone, notices)
+    trust = _trust(tables["trust"], users, notices)
+    group = groups.add_column(tables["groups"].ids("group"))
+    member = users.add_column(tables["groups"].ids("user"))
+    kept = _last_of_each_pair(group, member)
+    memberships = Memberships(group[kept], member[kept])
+    return Folder(
+        path, tables, users, resources, groups, events, ratings, rating_rows, trust, memberships, notices
+    )
+
+
+def split_list(cell: str) -> list[str]:
+    """The different entries of a cell such as `python; loops`."""
+    return list(dict.fromkeys(filter(None, map(str.strip, re.split("[;；]", cell)))))
+
+
+def _tables(path: Path, notices: list[str]) -> dict[str, Table]:
+    if not path.is_dir():
+        raise Invalid(f"{path} is not a folder. Name the folder that holds resources.csv or events.csv.")
+    found: dict[str, Path] = {}
+    for file in sorted(path.iterdir()):
+        kind = file.stem.lower()
+        if file.suffix.lower() not in SUFFIXES or file.name.startswith((".", "~$")):
+            continue
+        if kind in found:
+            raise Invalid(f"The folder has both {found[kind].name} and {file.name}. Keep one of them.")
+        if kind in FILES:
+            found[kind] = file
+        else:
+            notices.append(f"{file.name} is not one of the data folder's files, and is ignored.")
+    if not found:
+        raise Invalid(f"{path} holds none of these files: {', '.join(f'{kind}.csv' for kind in FILES)}.")
+    tables = {kind: Table(f"{kind}.csv", np.zeros(0, dtype=np.int32), {}, {}, []) for kind in FILES}
+    for kind, file in found.items():
+        table = read_table(file, FILES[kind].columns, required=FILES[kind].required, limits=LIMITS)
+        if table.ignored:
+            notices.append(f"{table.name}: these columns are ignored: {', '.join(table.ignored)}.")
+        tables[kind] = table
+    return tables
+
+
+def _events(table: Table, users: Numbering, resources: Numbering, zone: tzinfo) -> Events:
+    user = users.add_column(table.ids("user"))
+    resource = resources.add_column(table.ids("resource"))
+    names = table.choices("action", ACTIONS, default="view")
+    action = np.array([list(ACTIONS).index(name) for name in names.values], dtype=np.int8)[names.codes]
+    time = table.times("time", zone=zone)
+    order = _oldest_first(time)
+    return Events(user[order], resource[order], action[order], time[order])
+
+
+def _ratings(
+    table: Table, users: Numbering, resources: Numbering, zone: tzinfo, notices: list[str]
+) -> tuple[Ratings, Ints]:
+    user = users.add_column(table.ids("user"))
+    resource = resources.add_column(table.ids("resource"))
+    value = table.numbers("rating", default=None)
+    time = table.times("time", zone=zone)
+    order = _oldest_first(time)
+    rows = order[_last_of_each_pair(user[order], resource[order])]
+    if replaced := len(table) - len(rows):
+        notices.append(f"{table.name}: ratings replaced by the same user's later one: {replaced:,}.")
+    return Ratings(user[rows], resource[rows], value[rows], time[rows]), rows
+
+
+def _trust(table: Table, users: Numbering, notices: list[str]) -> Trust:
+    user = users.add_column(table.ids("user"))
+    trusted = users.add_column(table.ids("trusts"))
+    weight = table.numbers("weight", default=1.0)
+    rows = _last_of_each_pair(user, trusted)
+    rows = rows[(user[rows] != trusted[rows]) & (weight[rows] > 0)]
+    if skipped := len(table) - len(rows):
+        notices.append(
+            f"{table.name}: rows skipped (repeated, trust in oneself, or no weight above 0): {skipped:,}."
+        )
+    return Trust(user[rows], trusted[rows], weight[rows])
+
+
+def _oldest_first(time: Floats) -> Ints:
+    """Rows without a time come first, and equal times keep the file's order."""
+    return np.argsort(np.nan_to_num(time, nan=-np.inf), kind="stable")
+
+
+def _last_of_each_pair(first: Ints, second: Ints) -> Ints:
+    pairs = first.astype(np.int64) << 32 | second
+    _, from_the_end = np.unique(pairs[::-1], return_index=True)
+    return np.sort(len(pairs) - 1 - from_the_end)
