@@ -44,6 +44,9 @@ class Cause(StrEnum):
     GOAL = "goal"
     COURSE = "course"
     NEW = "new"
+    SERIES = "series"  # it was uploaded right after `resource`
+    TRENDING = "trending"
+    COHORT = "cohort"  # popular in the student's major or year
 
 
 @dataclass(frozen=True)
