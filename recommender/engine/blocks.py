@@ -1,8 +1,9 @@
 """Working in blocks and keeping the top K, so that no array is as large as users × resources."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
+from scipy.sparse import csr_array, vstack
 
 from recommender.engine.data import NONE, Floats, Ints
 
@@ -25,3 +26,33 @@ def top_k(scores: Floats, k: int) -> Ints:
         columns = np.take_along_axis(columns, order, axis=1)
         best[:, :width] = np.where(np.take_along_axis(scores, columns, axis=1) > -np.inf, columns, NONE)
     return best
+
+
+def keep_top(scores_of: Callable[[Ints], Floats], shape: tuple[int, int], k: int, above: float) -> csr_array:
+    """Each row's k best entries above a threshold, of a matrix that is worked out a block at a time."""
+    kept = [csr_array((0, shape[1]), dtype=np.float32)]
+    for block in blocks(*shape):
+        scores = scores_of(block)
+        best = top_k(scores, k)
+        values = np.take_along_axis(scores, best, axis=1)
+        high = (values > above) & (best != NONE)
+        kept.append(csr_array((values[high], (high.nonzero()[0], best[high])), shape=scores.shape))
+    return narrow(vstack(kept, format="csr"))
+
+
+def entries_of_product(left: csr_array, right: csr_array, rows: Ints, columns: Ints) -> Floats:
+    """(left @ right)[rows, columns], with 0 where the column is NONE."""
+    entries = np.zeros(len(rows))
+    order = np.argsort(rows, kind="stable")
+    order = order[columns[order] != NONE]
+    ordered = rows[order]
+    for block in blocks(left.shape[0], right.shape[1]):
+        pairs = order[slice(*np.searchsorted(ordered, [block[0], block[-1] + 1]))]
+        entries[pairs] = (left[block] @ right).toarray()[rows[pairs] - block[0], columns[pairs]]
+    return entries
+
+
+def narrow(matrix: csr_array) -> csr_array:
+    """In 32 bits. A product of mixed widths would first convert the whole of a stored matrix."""
+    parts = matrix.data.astype(np.float32), matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
+    return csr_array(parts, shape=matrix.shape)

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 Ints = NDArray[np.integer]
 Floats = NDArray[np.floating]
@@ -111,6 +111,15 @@ class Profiles(Table):
     goals: csr_array  # users × terms of their written learning goals
     enrolled: csr_array  # users × resources of their courses
 
+    def and_a_blank(self) -> "Profiles":
+        """With one more row, which NONE indexes."""
+        subjects, goals, enrolled = (
+            vstack([marks, csr_array((1, marks.shape[1]), dtype=marks.dtype)], format="csr")
+            for marks in (self.subjects, self.goals, self.enrolled)
+        )
+        year, joined = np.append(self.year, np.nan), np.append(self.joined, np.nan)
+        return Profiles(np.append(self.major, NONE), year, joined, subjects, goals, enrolled)
+
 
 @dataclass(frozen=True)
 class Students:
@@ -158,8 +167,10 @@ class Dataset:
         return len(self.catalogue.subject)
 
     def students(self, users: Ints, now: float = np.nan) -> Students:
-        everyone = np.arange(self.n_users)
-        return Students(everyone, self.profiles, self.events, self.ratings, self.trust, now).take(users)
+        """NONE stands for a newcomer of whom nothing is known."""
+        profiles = self.profiles.and_a_blank() if (users == NONE).any() else self.profiles
+        tables = self.events.of(users), self.ratings.of(users), self.trust.of(users)
+        return Students(users, profiles.take(users), *tables, now)
 
     def touched(self) -> csr_array:
         """Users × resources: 1 for what they have acted on or rated."""

@@ -10,13 +10,14 @@ MODELS = {
     "rough-cf": "rough_cf:RoughCF",
     "content": "content:Content",
     "robust-mf": "robust_mf:RobustMF",
+    "stars": "robust_mf:Stars",
     "ahp-cf": "ahp_cf:AhpCF",
     "forest": "forest:Forest",
     "interest-gru": "interest_gru:InterestGRU",
     "daily": "daily:Daily",
 }
 FOR_LISTS = "daily"
-FOR_RATINGS = "popular"
+FOR_RATINGS = "stars"
 FOR_FORECASTS = "forest"
 
 

@@ -1,0 +1,112 @@
+"""`robust-mf`: estimates from factors under Tukey's loss, and from neighbours who have earned trust."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+
+from recommender.engine.blocks import entries_of_product, keep_top, narrow
+from recommender.engine.data import Bools, Dataset, Floats, Ints, Students
+from recommender.engine.model import RatingModel, Reason, Settings
+from recommender.engine.neighbours import averages, deviations, similarities
+from recommender.engine.rough_kmeans import unit_rows
+from recommender.engine.trust_mf import TrustMF
+
+NEIGHBOURS = 50
+LEAST_SIMILARITY = 0.1  # γ
+SIMILARITY_SHARE, AUTHORITY_SHARE, OBJECTIVITY_SHARE = 0.8, 0.1, 0.1
+CLOSE = 1 / 8  # of the scale's range: a rating predicts another well when within this
+ADVICE_WEIGHT = 0.5
+
+
+@dataclass(frozen=True)
+class RobustMF(RatingModel):
+    """r̂_ui = b_ui + q_i·p_u + ½ |N(u)|^(−1/2) Σ_{v ∈ N(u) who rated i} e_vi · t_uv.
+
+    The first two terms are those of `trust-mf`, fitted under Tukey's loss, and e_vi is what they leave of
+    v's rating. t_uv = (a weighted mean of sim_uv, v's authority and v's objectivity) · (1 − v's suspicion).
+    """
+
+    cutoff: ClassVar[float] = 4.7 / 4  # Tukey's c, of the scale's range: 4.7 stars from 1 to 5
+
+    base: TrustMF
+    tastes: csr_array  # resources × users
+    residuals: csr_array  # users × resources
+    standing: Floats  # the part of t_uv that depends on v alone
+    innocence: Floats
+
+    @classmethod
+    def fit(cls, data: Dataset, settings: Settings) -> Self:
+        ratings, shape = data.ratings, (data.n_users, data.n_resources)
+        base = TrustMF.fit(data, settings, cls.cutoff * _range(data))
+        left = ratings.value - base.factors.estimate(base.factors.users[ratings.user], ratings.resource)
+        return cls(
+            data.n_resources,
+            base,
+            narrow(unit_rows(deviations(ratings, shape)).T.tocsr()),
+            narrow(csr_array((left, (ratings.user, ratings.resource)), shape=shape)),
+            AUTHORITY_SHARE * authority(data) + OBJECTIVITY_SHARE * objectivity(data),
+            np.ones(data.n_users) if settings.suspicion is None else 1 - settings.suspicion,
+        )
+
+    def neighbours(self, students: Students) -> csr_array:
+        """Students × users: ½ t_uv / √|N(u)|."""
+        tastes = unit_rows(deviations(students.ratings, (len(students), self.n_resources)))
+        trust = keep_top(
+            lambda places: similarities(tastes[places], self.tastes, students.row[places]),
+            (len(students), len(self.standing)),
+            NEIGHBOURS,
+            LEAST_SIMILARITY,
+        )
+        trust.data = (SIMILARITY_SHARE * trust.data + self.standing[trust.indices]) * self.innocence[
+            trust.indices
+        ]
+        return narrow(diags_array(ADVICE_WEIGHT * np.maximum(np.diff(trust.indptr), 1) ** -0.5) @ trust)
+
+    def estimate(self, students: Students, places: Ints, resources: Ints) -> Floats:
+        advice = entries_of_product(self.neighbours(students), self.residuals, places, resources)
+        return np.clip(self.base.estimate(students, places, resources) + advice, *self.base.factors.scale)
+
+    def score(self, students: Students, allowed: Bools) -> Floats:
+        advice = (self.neighbours(students) @ self.residuals).toarray()
+        return self.base.score(students, allowed) + advice / self.base.factors.spread
+
+    def reasons(self, student: Students, resources: Ints) -> list[Reason | None]:
+        return self.base.reasons(student, resources)
+
+
+@dataclass(frozen=True)
+class Stars(RobustMF):
+    """The estimates that the portal serves: the factors of `trust-mf` with the neighbours of `robust-mf`.
+
+    Tukey's loss is left out. It costs accuracy, and where fakes outnumber a resource's real raters it is the
+    real ones whom it discounts. The screen in `integrity` does that job.
+    """
+
+    cutoff: ClassVar[float] = np.inf
+
+
+def authority(data: Dataset) -> Floats:
+    """The share of others' ratings, of the resources that v rated, which r̄_u + (r_vi − r̄_v) came close to."""
+    ratings = data.ratings
+    gaps = (ratings.value - averages(ratings.user, ratings.value, data.n_users)[ratings.user]) / _range(data)
+    # Gaps lie within ±1, so one sorted line keeps each resource's gaps together.
+    line = 4.0 * ratings.resource + gaps
+    ordered, reach = np.sort(line), CLOSE + 1e-7
+    close = np.searchsorted(ordered, line + reach) - np.searchsorted(ordered, line - reach) - 1
+    others = np.bincount(ratings.resource)[ratings.resource] - 1
+    return np.bincount(ratings.user, close, data.n_users) / np.maximum(
+        np.bincount(ratings.user, others, data.n_users), 1
+    )
+
+
+def objectivity(data: Dataset) -> Floats:
+    """1 − the mean distance of v's ratings from the resources' means, as a share of the scale's range."""
+    ratings = data.ratings
+    gaps = ratings.value - averages(ratings.resource, ratings.value, data.n_resources)[ratings.resource]
+    return 1 - averages(ratings.user, np.abs(gaps), data.n_users) / _range(data)
+
+
+def _range(data: Dataset) -> float:
+    return data.scale[1] - data.scale[0] or 1.0
