@@ -1,0 +1,1 @@
+"""The network of `interest-gru`, with its gradients written out."""
