@@ -45,6 +45,7 @@ class Cause(StrEnum):
     COURSE = "course"
     NEW = "new"
     SERIES = "series"  # it was uploaded right after `resource`
+    BESIDE = "beside"  # it was uploaded shortly before `resource`
     TRENDING = "trending"
     COHORT = "cohort"  # popular in the student's major or year
 

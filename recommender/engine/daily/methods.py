@@ -1,0 +1,77 @@
+"""The published methods as signals."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from recommender.engine.daily.moment import Features, Moment, Reading, Signal, at
+from recommender.engine.data import Floats, Ints, Students
+from recommender.engine.gru.layers import softmax
+from recommender.engine.interest_gru import InterestGRU
+from recommender.engine.model import Model, Reason
+
+
+@dataclass(frozen=True)
+class Method(Signal):
+    """A model's scores, from 0 for its average resource to 1 for its best."""
+
+    model: Model
+
+    def read(self, moment: Moment) -> Reading:
+        students = self._known(moment)
+        allowed = students.touched(self.model.n_resources).toarray() == 0
+        scores = self.model.score(students, allowed).astype(np.float32)
+        scores[~allowed] = 0
+        scores -= scores.sum(axis=1, keepdims=True) / allowed.sum(axis=1, keepdims=True).clip(1)
+        scores *= allowed
+        scores = _widened(scores / scores.max(axis=1, keepdims=True, initial=1e-6), moment)
+
+        def describe(candidates: Ints) -> Features:
+            shares = at(scores, candidates).clip(-2)
+            return {"score": np.arcsinh(20 * shares), "share": shares}
+
+        return Reading(describe, ((0.1, scores),))
+
+    def reasons(self, moment: Moment, resources: Ints) -> list[Reason | None]:
+        known = resources < self.model.n_resources
+        found = iter(self._reasons(moment, resources[known]))
+        return [next(found) if is_known else None for is_known in known]
+
+    def _reasons(self, moment: Moment, resources: Ints) -> list[Reason | None]:
+        return self.model.reasons(self._known(moment), resources)
+
+    def _known(self, moment: Moment) -> Students:
+        """The students, less what they did with resources added since."""
+        students, n_resources = moment.students, self.model.n_resources
+        events, ratings = students.events, students.ratings
+        return replace(
+            students,
+            events=events.take(events.resource < n_resources),
+            ratings=ratings.take(ratings.resource < n_resources),
+        )
+
+
+@dataclass(frozen=True)
+class Interest(Method):
+    """The chance that `interest-gru` gives each untouched resource, before it re-ranks its own short list."""
+
+    model: InterestGRU
+
+    def read(self, moment: Moment) -> Reading:
+        logits = self.model.first_logits(moment.histories, moment.students.profiles)
+        logits[moment.weights("all", self.model.n_resources).nonzero()] = -1e9
+        chances = _widened(softmax(logits), moment)
+
+        def describe(candidates: Ints) -> Features:
+            chance = at(chances, candidates) + 1e-6
+            return {"score": np.log(chance), "share": chance / chance.max(axis=1, keepdims=True)}
+
+        return Reading(describe, ((2.0, chances),))
+
+    def _reasons(self, moment: Moment, resources: Ints) -> list[Reason | None]:
+        return self.model.causes(moment.histories, moment.students.profiles, resources)
+
+
+def _widened(scores: Floats, moment: Moment) -> Floats:
+    added = moment.n_resources - scores.shape[1]
+    return np.pad(scores, ((0, 0), (0, added))) if added else scores
