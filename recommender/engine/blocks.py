@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from recommender.engine.data import NONE, Floats, Ints
+from recommender.engine.sparse import stacked
 
 BLOCK_CELLS = 4_000_000
 
@@ -30,14 +31,14 @@ def top_k(scores: Floats, k: int) -> Ints:
 
 def keep_top(scores_of: Callable[[Ints], Floats], shape: tuple[int, int], k: int, above: float) -> csr_array:
     """Each row's k best entries above a threshold, of a matrix that is worked out a block at a time."""
-    kept = [csr_array((0, shape[1]), dtype=np.float32)]
+    kept = []
     for block in blocks(*shape):
         scores = scores_of(block)
         best = top_k(scores, k)
         values = np.take_along_axis(scores, best, axis=1)
         high = (values > above) & (best != NONE)
         kept.append(csr_array((values[high], (high.nonzero()[0], best[high])), shape=scores.shape))
-    return narrow(vstack(kept, format="csr"))
+    return narrow(stacked(kept, shape[1]))
 
 
 def entries_of_product(left: csr_array, right: csr_array, rows: Ints, columns: Ints) -> Floats:

@@ -148,7 +148,7 @@ class _Side:
         ridge = np.diag([1.0, *[PATTERN_RIDGE] * (own.shape[1] - 1)])
         self.regress = np.linalg.solve(own.T @ own + ridge, own.T).astype(np.float32)
         self.own = own.astype(np.float32)
-        self.weights = np.zeros((own.shape[1], WIDTH), np.float32)
+        self.weights: Floats = np.zeros((own.shape[1], WIDTH), np.float32)
         self.expected: Floats = np.zeros((len(own), WIDTH), np.float32)
         self.precision: Floats = np.eye(WIDTH, dtype=np.float32) / FIRST_VARIANCE
         start = random.normal(0, 0.01, self.expected.shape).astype(np.float32)

@@ -5,6 +5,7 @@ from scipy.sparse import csr_array
 
 from recommender.engine.blocks import narrow
 from recommender.engine.data import NONE, Floats, Ints, Ratings
+from recommender.engine.sparse import with_values
 
 
 def averages(keys: Ints, values: Floats, size: int, default: float = 0, default_count: float = 0) -> Floats:
@@ -21,7 +22,7 @@ def deviations(ratings: Ratings, shape: tuple[int, int]) -> csr_array:
 
 def pattern(matrix: csr_array) -> csr_array:
     """1 for each stored entry, zeros included."""
-    return csr_array((np.ones_like(matrix.data), matrix.indices, matrix.indptr), shape=matrix.shape)
+    return with_values(matrix, np.ones(matrix.nnz))
 
 
 def similarities(tastes: csr_array, by_column: csr_array, own_rows: Ints) -> Floats:

@@ -10,7 +10,7 @@ from recommender.engine.blocks import entries_of_product, keep_top, narrow
 from recommender.engine.data import Bools, Dataset, Floats, Ints, Students
 from recommender.engine.model import RatingModel, Reason, Settings
 from recommender.engine.neighbours import averages, deviations, similarities
-from recommender.engine.rough_kmeans import unit_rows
+from recommender.engine.sparse import unit_rows
 from recommender.engine.trust_mf import TrustMF
 
 NEIGHBOURS = 50

@@ -11,7 +11,8 @@ from recommender.engine.blocks import entries_of_product, keep_top, narrow
 from recommender.engine.data import Bools, Dataset, Events, Floats, Ints, Ratings, Students
 from recommender.engine.model import Cause, RatingModel, Reason, Settings
 from recommender.engine.neighbours import averages, backers, deviations, pattern, similarities
-from recommender.engine.rough_kmeans import RoughClusters, rough_kmeans, unit_rows
+from recommender.engine.rough_kmeans import RoughClusters, rough_kmeans
+from recommender.engine.sparse import unit_rows
 
 NEIGHBOURS = 200
 MOST_CLUSTERS = 40
@@ -103,7 +104,9 @@ def _tastes(
     events: Events, ratings: Ratings, shape: tuple[int, int], weights: tuple[float, ...] | None
 ) -> csr_array:
     halves = deviations(ratings, shape), behaviour_scores(events, shape, weights)
-    return unit_rows(hstack([unit_rows(half) for half in halves], format="csr"))
+    tastes = unit_rows(hstack([unit_rows(half) for half in halves], format="csr")).copy()
+    tastes.eliminate_zeros()
+    return tastes
 
 
 def _bits(upper: Bools) -> Ints:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recommender.engine.data import Bools, Floats, Ints
+from recommender.engine.sparse import matrix, row_numbers, unit_rows
 
 MARGIN = 0.03
 LOWER_WEIGHT = 0.75
@@ -26,7 +27,7 @@ class RoughClusters:
 
     def place(self, points: csr_array) -> tuple[Floats, Bools]:
         """New points' cosine with each centre, and the upper approximations that they join."""
-        points = unit_rows(points)[:, self.columns]
+        points = _directions(points)[:, self.columns]
         cosines = points @ self.centres
         return cosines, _upper(cosines, points, self.margin)
 
@@ -37,7 +38,7 @@ def rough_kmeans(points: csr_array, k: int, *, margin: float = MARGIN, seed: int
     A point joins the upper approximation of every centre whose cosine is within `margin` of its best, and the
     lower one if there is just one such. A centre is w · mean(lower) + (1 − w) · mean(upper − lower).
     """
-    points = unit_rows(points)
+    points = _directions(points)
     columns, compact = np.unique(points.indices, return_inverse=True)
     points = csr_array((points.data, compact, points.indptr), shape=(points.shape[0], len(columns)))
     centres = _seeds(points, k, np.random.default_rng(seed))
@@ -52,13 +53,9 @@ def rough_kmeans(points: csr_array, k: int, *, margin: float = MARGIN, seed: int
     return RoughClusters(columns, np.ascontiguousarray(centres[:, used]), upper[:, used], margin)
 
 
-def unit_rows(rows: csr_array) -> csr_array:
-    rows = csr_array(rows, dtype=np.float32, copy=True)
-    rows.sum_duplicates()
-    rows.eliminate_zeros()
-    owner = np.repeat(np.arange(rows.shape[0]), np.diff(rows.indptr))
-    rows.data /= np.sqrt(np.bincount(owner, rows.data.astype(float) ** 2))[owner]
-    return rows
+def _directions(points: csr_array) -> csr_array:
+    """At length 1, and without stored zeros, which would make an empty row look as if it had content."""
+    return unit_rows(matrix(points.data, row_numbers(points), points.indices, points.shape))
 
 
 def _seeds(points: csr_array, k: int, random: np.random.Generator) -> Floats:
