@@ -147,3 +147,12 @@ def spelled_words(text: str) -> Iterator[tuple[str, str]]:
 def content_words(text: str) -> list[str]:
     """Stems and Chinese words, with repeats, without stop words."""
     return [term for _, term in spelled_words(text)]
+
+
+def atoms(text: str) -> list[str]:
+    """The term at each position: single characters for Chinese, so this needs no dictionary."""
+    return [
+        atom
+        for piece in pieces(text)
+        for atom in (piece if is_chinese(piece) else [term for _, term in parts(piece)])
+    ]

@@ -1,0 +1,1 @@
+"""Indexing, matching and ranking: text and arrays in, ids out. Nothing here imports Django."""
