@@ -176,7 +176,7 @@ class Batch:
         occurrences.sort()
         terms = list(self._vocabulary)
         bounds = np.searchsorted(occurrences, np.arange(len(terms) + 1) << TERM_SHIFT)
-        arrays = {
+        arrays: dict[str, np.ndarray] = {
             "id": np.array(self.ids, dtype=np.int64),
             "lengths": np.array(self._lengths, dtype=np.int32),
             "passages": np.array(self._passages, dtype=np.int64).reshape(-1, 3),

@@ -33,7 +33,7 @@ def minimum_match(rarities: list[int]) -> int:
 
 
 def match(snapshot: Snapshot, query: Query, allowed: Mask) -> Matches:
-    """`allowed` holds live rows only. Every choice here rests on them alone, so hidden rows change no count."""
+    """`allowed` holds live rows only. Every choice rests on them alone, so hidden rows change no count."""
     for phrase in query.phrases:
         quoted = np.zeros_like(allowed)
         quoted[snapshot.postings(((phrase, 1.0),)).rows] = True

@@ -22,7 +22,7 @@ def syllables_of(words: list[str]) -> list[str]:
 def _word_syllables(word: str) -> list[str]:
     from pypinyin import lazy_pinyin  # 50 MB, which only the indexer needs
 
-    return [_without_umlaut(syllable) for syllable in lazy_pinyin(word, errors=list)]
+    return [_without_umlaut(syllable) for syllable in lazy_pinyin(word, errors=lambda unknown: "?")]
 
 
 def _without_umlaut(syllable: str) -> str:

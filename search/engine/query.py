@@ -19,8 +19,10 @@ _CLAUSE = re.compile(
     r'(?P<minus>(?<!\S)-)?["“「](?P<quoted>[^"“”「」]*)["”」]|(?<!\S)-(?P<word>[^\s\d"“-]\S*)'
 )
 # Names that people write with a version, and that mean the same subject without it.
-_VERSIONED = frozenset(
-    ["android", "angular", "bootstrap", "c", "c#", "c++", "css", "django", "excel", "fortran", "gpt", "html", "http", "ios", "java", "jdk", "junit", "lua", "matlab", "mysql", "office", "opencv", "opengl", "perl", "php", "python", "qt", "react", "ros", "ruby", "scala", "spring", "sql", "sqlite", "swift", "tensorflow", "ubuntu", "unity", "vue", "windows", "word", "yolo"]
+_VERSIONED = re.compile(
+    r"android|angular|bootstrap|c#|c\+\+|css|django|excel|fortran|gpt|html|http|ios|java|jdk|junit|lua|matlab"
+    r"|mysql|office|opencv|opengl|perl|php|python|qt|react|ros|ruby|scala|spring|sql|sqlite|swift|tensorflow"
+    r"|ubuntu|unity|vue|windows|word|yolo"
 )
 
 
@@ -97,7 +99,7 @@ def _read(text: str, words: list[Word], *, is_quoted: bool = False) -> None:
         parts = analyser.parts(piece)
         terms = [term for _, term in parts]
         has_number = len(parts) > 1 and terms[-1].isdigit() and not terms[0].isdigit()
-        if has_number and parts[0][0] in _VERSIONED and all(map(str.isdigit, terms[1:])):
+        if has_number and _VERSIONED.fullmatch(parts[0][0]) and all(map(str.isdigit, terms[1:])):
             add(in_a_row(terms[:1]), terms[:1], parts[0][0], True)
             add(in_a_row(terms[1:]), terms[1:], "", False)
         elif parts:
@@ -131,7 +133,8 @@ def _with_pinyin(words: list[Word]) -> list[Word]:
     read = []
     for word, typed in zip(words, letters, strict=True):
         if typed != "-" and not word.is_quoted and (word.is_counted or is_all_pinyin):
-            others, guesses = [], []
+            others: list[tuple[Phrase, float]] = []
+            guesses: list[tuple[Phrase, float]] = []
             for syllables in pinyin.readings(typed):
                 is_likely = is_all_pinyin or (len(syllables) > 1 and len(typed) > 3)
                 wording = in_a_row([SYLLABLE + syllable for syllable in syllables]), GUESS_WEIGHT

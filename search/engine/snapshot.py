@@ -187,5 +187,5 @@ class Snapshot:
         return np.log((len(self.ids) + 1) / (counts + 0.5)).astype(np.float32)
 
 
-def saturated(frequency: Floats) -> Floats:
+def saturated(frequency: np.ndarray) -> Floats:
     return frequency * (K1 + 1) / (frequency + K1)

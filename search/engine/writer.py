@@ -1,4 +1,4 @@
-"""Changes one index. A segment is never edited or merged: its documents are written again from their source."""
+"""Changes one index. Segments are joined by writing their documents again from the source."""
 
 import logging
 from collections.abc import Collection, Iterable, Iterator
