@@ -4,19 +4,16 @@ Text is cut into pieces: a run of Chinese characters, or a word in another scrip
 to it ("CS101", "Vue.js", "C++"). A Chinese character takes one position, and so does each part of a word.
 """
 
-import logging
 import re
 import threading
 import unicodedata
-import warnings
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from typing import Any
 
 import Stemmer
 from opencc import OpenCC
 
-from portal.core.home import home_folder
+from search.chinese import chinese_words, inner_words
 from search.stopwords import ACRONYMS, STOP_WORDS
 
 # Stamped on the index: raise it whenever a text's terms change, and every index rebuilds itself.
@@ -63,21 +60,6 @@ def _simplifier() -> OpenCC:
     return OpenCC("t2s")
 
 
-@cache
-def _segmenter() -> Any:
-    """jieba takes about 70 MB, so a process loads it when it first meets Chinese."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "invalid escape sequence|.*pkg_resources|.*declare_namespace")
-        import jieba
-    jieba.setLogLevel(logging.WARNING)
-    segmenter = jieba.Tokenizer()
-    # By default jieba would trust a file that anyone can put in the shared temp folder.
-    segmenter.tmp_dir = home_folder() / "cache"
-    segmenter.tmp_dir.mkdir(parents=True, exist_ok=True)
-    segmenter.initialize()
-    return segmenter
-
-
 def plain(text: str) -> str:
     """Without accents, full-width forms and traditional characters. Case is kept."""
     return text if text.isascii() else text.translate(_PLAIN)
@@ -113,23 +95,6 @@ def _stem(spelling: str) -> str:
     with _stemmer_lock:
         stem: str = _stemmer.stemWord(spelling)
     return spelling if stem in STOP_WORDS else stem  # "cans" is not "can"
-
-
-def chinese_words(run: str) -> list[str]:
-    """A run cut into dictionary words. Guessing at unknown ones would cut a query and a text differently."""
-    return list(_segmenter().cut(run, HMM=False))
-
-
-@lru_cache(maxsize=50_000)
-def inner_words(word: str) -> tuple[tuple[int, str], ...]:
-    """The dictionary words within a longer one, with their offsets: 数据 and 结构 in 数据结构."""
-    known = _segmenter().FREQ
-    return tuple(
-        (start, word[start : start + size])
-        for size in range(2, min(len(word), 5))
-        for start in range(len(word) - size + 1)
-        if known.get(word[start : start + size])
-    )
 
 
 def spelled_words(text: str) -> Iterator[tuple[str, str]]:

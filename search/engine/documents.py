@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from search import analyser
+from search import analyser, chinese
 from search.engine import pinyin
 from search.engine.terms import (
     FIELD_SHIFT,
@@ -34,7 +34,12 @@ MOST_ROWS = 1 << ROW_BITS
 MOST_TERMS = 1 << (63 - TERM_SHIFT)
 KEYWORDS = 48
 _LABEL_GAP = 16
-_PASSAGE = re.compile(r".{1,1500}(?:\s|[。！？，]|\Z)|.{1,1500}", re.DOTALL)
+LONGEST_PASSAGE = 1500
+# Page numbers for the two texts that are not in a file.
+DESCRIPTION, BODY = -1, 0
+
+_PASSAGE = re.compile(rf"(?s).{{1,{LONGEST_PASSAGE - 1}}}(?:\s|[。！？，]|\Z)|.{{1,{LONGEST_PASSAGE}}}")
+_MARKUP = re.compile(r"(?m)^ *(?:#+|[-*+>]) |\*\*|`+|!?\[(?=[^][]*\]\()|\]\([^()\s]*\)|<https?:[^<>\s]*>")
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,8 @@ class Document:
     description: str = ""
     labels: Sequence[str] = ()  # tags, teachers, the names of its subject and course
     pages: Sequence[tuple[int, str]] = ()  # the number and text of each page of its file
-    keys: Sequence[str] = ()
+    keys: Sequence[str] = ()  # exact values to filter by
+    courses: Sequence[int] = ()
     values: Mapping[str, int] = field(default_factory=dict)  # to count, filter and sort by
     stamp: int = 0  # changes whenever any of the above does
 
@@ -69,7 +75,7 @@ class _Words(dict[str, int]):
             terms = list(enumerate(word))
             width = len(word)
             if width > 1:
-                terms += [(0, word), *analyser.inner_words(word)]
+                terms += [(0, word), *chinese.inner_words(word)]
         else:
             parts = analyser.parts(word)
             terms = [(offset, term) for offset, (_, term) in enumerate(parts)]
@@ -102,6 +108,7 @@ class Batch:
         self._values: list[Mapping[str, int]] = []
         self._lengths: list[list[int]] = []
         self._passages: list[tuple[int, int, int]] = []  # first occurrence, page, character on that page
+        self._courses: list[tuple[int, int]] = []
         self._extra = array("q")
         self._texts: list[tuple[int, int]] = []  # first occurrence and number of words, not yet expanded
         self._stream: list[int] = []
@@ -118,12 +125,9 @@ class Batch:
         self._add_title_terms(words, title)
         for number, label in enumerate(document.labels):
             lengths[1] += self._add_words(_cut(label), labels + lengths[1] + number * _LABEL_GAP)
-        lengths[2] = self._add_words(_cut(document.description), description)
-        for page, start, text in _passages(document.pages):
-            if lengths[3] > PLACE >> 3 or len(self._vocabulary) > MOST_TERMS * 0.9:
-                break  # past 33 million words, or a million different ones: a data dump, not a text
-            self._passages.append((file + lengths[3], page, start))
-            lengths[3] += self._add_words(_cut(text), file + lengths[3])
+        lengths[2] = self._add_pages([(DESCRIPTION, document.description)], description)
+        lengths[3] = self._add_pages(document.pages, file)
+        self._courses += [(len(self.ids), course) for course in document.courses]
         for key in document.keys:
             self._add_term(KEY + key, row)
         self.ids.append(document.id)
@@ -136,6 +140,17 @@ class Batch:
     def _add_term(self, term: str, occurrence: int) -> None:
         self._extra.append(self._vocabulary[term] << TERM_SHIFT | occurrence)
 
+    def _add_pages(self, pages: Iterable[tuple[int, str]], first: int) -> int:
+        """Long pages go in passages, so that a snippet never needs the whole of one."""
+        length = 0
+        for page, text in pages:
+            for passage in _PASSAGE.finditer(text):
+                if length > PLACE >> 3 or len(self._vocabulary) > MOST_TERMS * 0.9:
+                    return length  # 33 million words, or a million different ones: a data dump, not a text
+                self._passages.append((first + length, page, passage.start()))
+                length += self._add_words(_cut(readable(page, passage.group())), first + length)
+        return length
+
     def _add_words(self, words: list[str], first: int) -> int:
         numbers = list(map(self._words.__getitem__, words))
         self._stream += numbers
@@ -147,9 +162,10 @@ class Batch:
     def _add_title_terms(self, words: list[str], place: int) -> None:
         for word in words:
             if analyser.is_chinese(word):
-                for offset, syllable in enumerate(pinyin.syllables_of([word])[: len(word)]):
-                    self._add_term(SYLLABLE + syllable, place + offset)
-                    self._add_term(INITIAL + syllable[0], place + offset)
+                for offset, character in enumerate(word):
+                    sounds = pinyin.sounds(character)
+                    for term in {SYLLABLE + s for s in sounds} | {INITIAL + s[0] for s in sounds}:
+                        self._add_term(term, place + offset)
             else:
                 for offset, (spelling, _) in enumerate(analyser.parts(word)):
                     for size in range(1, min(len(spelling), LONGEST_PREFIX) + 1):
@@ -180,6 +196,7 @@ class Batch:
             "id": np.array(self.ids, dtype=np.int64),
             "lengths": np.array(self._lengths, dtype=np.int32),
             "passages": np.array(self._passages, dtype=np.int64).reshape(-1, 3),
+            "courses": np.array(self._courses, dtype=np.int64).reshape(-1, 2),
             "spellings": np.frombuffer(" ".join(t[1:] for t in terms if t[0] == SPELLING).encode(), np.uint8),
         }
         arrays["keywords"], arrays["keyword_counts"] = _keywords(occurrences, terms, len(self.ids))
@@ -242,14 +259,12 @@ def _cut(text: str) -> list[str]:
     words: list[str] = []
     for piece in pieces:
         if analyser.is_chinese(piece):
-            words += analyser.chinese_words(piece)
+            words += chinese.chinese_words(piece)
         else:
             words.append(piece)
     return words
 
 
-def _passages(pages: Iterable[tuple[int, str]]) -> Iterator[tuple[int, int, str]]:
-    """Long pages in parts, so that a snippet never needs the whole of one."""
-    for page, text in pages:
-        for passage in _PASSAGE.finditer(text):
-            yield page, passage.start(), passage.group()
+def readable(page: int, text: str) -> str:
+    """Without Markdown's marks and link addresses. Rendering it in full would double the time to index."""
+    return _MARKUP.sub("", text) if page in (DESCRIPTION, BODY) else text

@@ -35,12 +35,9 @@ def minimum_match(rarities: list[int]) -> int:
 def match(snapshot: Snapshot, query: Query, allowed: Mask) -> Matches:
     """`allowed` holds live rows only. Every choice rests on them alone, so hidden rows change no count."""
     for phrase in query.phrases:
-        quoted = np.zeros_like(allowed)
-        quoted[snapshot.postings(((phrase, 1.0),)).rows] = True
-        allowed = allowed & quoted
+        allowed = allowed & snapshot.mask(snapshot.rows_with(phrase))
     for phrase in query.excluded:
-        allowed = allowed.copy()
-        allowed[snapshot.postings(((phrase, 1.0),)).rows] = False
+        allowed = allowed & ~snapshot.mask(snapshot.rows_with(phrase))
     if not query.words:
         rows = allowed.nonzero()[0]
         return Matches(query, rows, np.zeros(len(rows)))

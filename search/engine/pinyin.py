@@ -1,7 +1,8 @@
 """Pinyin: of titles when they are indexed, and of queries when they are read."""
 
+import os
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 _SYLLABLE = re.compile(
     r"(?:[zcs]h?|[dtnlgkhr])(?:a[io]?|[ae]ng?|ei?|ong|ou|u[aoin]?|uai|uang?)"
@@ -13,16 +14,15 @@ _SYLLABLE = re.compile(
 _MOST_READINGS = 3
 
 
-def syllables_of(words: list[str]) -> list[str]:
-    """One syllable a character. Whole words go in, because 行 is read differently in 银行 and 行为."""
-    return [syllable for word in words for syllable in _word_syllables(word)]
+@cache
+def sounds(character: str) -> tuple[str, ...]:
+    """A character's usual readings, commonest first: 行 is xing in 行为 and hang in 银行."""
+    # Only single characters are looked up, and its table of phrases would take 40 MB.
+    os.environ.setdefault("PYPINYIN_NO_PHRASES", "1")
+    from pypinyin import Style, pinyin
 
-
-@lru_cache(maxsize=50_000)
-def _word_syllables(word: str) -> list[str]:
-    from pypinyin import lazy_pinyin  # 50 MB, which only the indexer needs
-
-    return [_without_umlaut(syllable) for syllable in lazy_pinyin(word, errors=lambda unknown: "?")]
+    found = pinyin(character, style=Style.NORMAL, heteronym=True, errors="ignore")
+    return tuple(map(_without_umlaut, found[0][:_MOST_READINGS])) if found else ()
 
 
 def _without_umlaut(syllable: str) -> str:

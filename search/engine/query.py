@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from search import analyser
+from search import analyser, chinese
 from search.engine import pinyin
 from search.engine.snapshot import Wordings
 from search.engine.synonyms import Synonyms
-from search.engine.terms import INITIAL, SYLLABLE, Phrase, in_a_row
+from search.engine.terms import INITIAL, LONGEST_PREFIX, PREFIX, SYLLABLE, Phrase, in_a_row
 from search.stopwords import ACRONYMS, STOP_WORDS
 
 LONGEST_QUERY = 500
@@ -75,7 +75,7 @@ def parse(text: str, synonyms: Synonyms) -> Query:
             phrases.append(in_a_row(atoms))
             _read(inside, words, is_quoted=True)
     _read(text[end:], words)
-    words = _with_synonyms(_with_pinyin(words[:MOST_WORDS]), synonyms)
+    words = _with_synonyms(_with_readings(words[:MOST_WORDS]), synonyms)
     if not any(word.is_counted for word in words):
         words = [replace(word, is_counted=True, others=word.others + _as_acronym(word)) for word in words]
     return Query(words, phrases, excluded)
@@ -90,7 +90,7 @@ def _read(text: str, words: list[Word], *, is_quoted: bool = False) -> None:
 
     for piece in analyser.PIECE.findall(text):
         if analyser.is_chinese(piece):
-            for word in (part for whole in analyser.chinese_words(piece) for part in _smallest(whole)):
+            for word in (part for whole in chinese.chinese_words(piece) for part in _smallest(whole)):
                 # jieba may have cut the same characters differently among their neighbours in a resource.
                 loose = in_a_row(list(word))
                 phrase = loose if is_quoted else in_a_row([word])
@@ -114,7 +114,7 @@ def _smallest(word: str) -> list[str]:
     if word in STOP_WORDS:
         return [word]
     covers: dict[int, list[str]] = {0: []}
-    for start, inner in sorted(analyser.inner_words(word)):
+    for start, inner in sorted(chinese.inner_words(word)):
         if start in covers and len(covers[start]) >= len(covers.get(start + len(inner), [])):
             covers[start + len(inner)] = [*covers[start], inner]
     return covers.get(len(word), [word])
@@ -126,8 +126,11 @@ def _as_acronym(word: Word) -> Wordings:
     return ((in_a_row([capitals]), 10.0),) if capitals in ACRONYMS else ()
 
 
-def _with_pinyin(words: list[Word]) -> list[Word]:
-    """Most short English words could be one syllable, so one counts only in a query of nothing else."""
+def _with_readings(words: list[Word]) -> list[Word]:
+    """Letters may be pinyin, its initials, or the start of a word in a title.
+
+    Many short English words could be one syllable, so one counts only in a query of nothing but pinyin.
+    """
     letters = [word.spelling if re.fullmatch("[a-z]+", word.spelling) else "-" for word in words]
     is_all_pinyin = len(words) > 1 and all(map(pinyin.readings, letters))
     read = []
@@ -141,6 +144,8 @@ def _with_pinyin(words: list[Word]) -> list[Word]:
                 (others if is_likely else guesses).append(wording)
             if 3 <= len(typed) <= 10:
                 guesses.append((in_a_row([INITIAL + letter for letter in typed]), GUESS_WEIGHT))
+            if 3 <= len(typed) <= LONGEST_PREFIX:
+                guesses.append((in_a_row([PREFIX + typed]), GUESS_WEIGHT))
             word = replace(word, others=tuple(others), guesses=tuple(guesses))
         read.append(word)
     return read

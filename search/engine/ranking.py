@@ -1,5 +1,6 @@
 """Orders matches. BM25F picks a short list, on which costlier evidence can only add to a score."""
 
+from collections.abc import Mapping
 from itertools import pairwise
 
 import numpy as np
@@ -19,6 +20,8 @@ WHOLE_TITLE = 0.5
 FEEDBACK = 1.0
 FEEDBACK_FROM = 4  # words
 FEEDBACK_FOCUS = 6
+MOST_LIFT = 0.25
+ENOUGH_OPENERS = 10
 
 
 def best(keys: np.ndarray, ids: Ints, count: int) -> Ints:
@@ -29,8 +32,8 @@ def best(keys: np.ndarray, ids: Ints, count: int) -> Ints:
     return places[np.lexsort((-ids[places], -keys[places]))[:count]]
 
 
-def rank(snapshot: Snapshot, matches: Matches, count: int) -> Ints:
-    """The first `count` rows by relevance."""
+def rank(snapshot: Snapshot, matches: Matches, count: int, openers: Mapping[int, int] | None = None) -> Ints:
+    """The first `count` rows by relevance. `openers` counts, by id, who chose it after this query."""
     places = best(matches.scores, snapshot.ids[matches.rows], max(count, SHORT_LIST))
     rows = matches.rows[places]
     if len(rows) > 1 and matches.query.words:
@@ -40,15 +43,20 @@ def rank(snapshot: Snapshot, matches: Matches, count: int) -> Ints:
         )
         if len(matches.query.counted) >= FEEDBACK_FROM:
             scores = scores + _feedback(snapshot, short, scores)
+        if openers:
+            people = np.array(
+                [min(openers.get(id_, 0), ENOUGH_OPENERS) for id_ in snapshot.ids[short].tolist()]
+            )
+            scores = scores * (1 + MOST_LIFT * people / ENOUGH_OPENERS)
         rows[:SHORT_LIST] = short[np.argsort(-scores, kind="stable")]
     return rows[:count]
 
 
-def within(occurrences: Ints, rows: Ints, span: int = 1 << ROW_SHIFT) -> tuple[Ints, Ints]:
+def within(occurrences: Ints, rows: Ints) -> tuple[Ints, Ints]:
     """The occurrences in the given rows, and for each the place of its row in `rows`."""
     firsts = rows << ROW_SHIFT
     starts = occurrences.searchsorted(firsts)
-    sizes = occurrences.searchsorted(firsts + span) - starts
+    sizes = occurrences.searchsorted(firsts + (1 << ROW_SHIFT)) - starts
     return occurrences[ranges(starts, sizes)], np.arange(len(rows)).repeat(sizes)
 
 

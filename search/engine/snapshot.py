@@ -106,13 +106,28 @@ class Snapshot:
             taken[theirs] = self.segments[owner].arrays[name][rows[theirs] - self._firsts[owner]]
         return taken
 
-    def passage(self, occurrence: int) -> tuple[int, int]:
-        """For an occurrence in a file: the page, and the character at which its passage starts there."""
-        owner = int(self._firsts.searchsorted(occurrence >> ROW_SHIFT, side="right")) - 1
-        passages = self.segments[owner].arrays["passages"]
-        local = occurrence - (int(self._firsts[owner]) << ROW_SHIFT)
-        _, page, start = passages[passages[:, 0].searchsorted(local, side="right") - 1]
-        return int(page), int(start)
+    @cached_property
+    def passages(self) -> Ints:
+        """Three arrays: each passage's first occurrence, its page, and the character at which it starts."""
+        return self._joined("passages", 3, ROW_SHIFT)
+
+    @cached_property
+    def courses(self) -> Ints:
+        """Two arrays: rows, and the courses that they are in."""
+        return self._joined("courses", 2, 0)
+
+    def _joined(self, name: str, width: int, shift: int) -> Ints:
+        """Tables whose first column counts rows from the start of its own segment."""
+        tables = [np.empty((width, 0), dtype=np.int64)]
+        for segment, first in zip(self.segments, self._firsts, strict=False):
+            tables.append(segment.arrays[name].T.copy())
+            tables[-1][0] += first << shift
+        return np.concatenate(tables, axis=1)
+
+    def mask(self, rows: Ints) -> Mask:
+        marked = np.zeros(len(self.ids), dtype=bool)
+        marked[rows] = True
+        return marked
 
     @cached_property
     def unit_weights(self) -> Floats:
@@ -156,8 +171,8 @@ class Snapshot:
         self._cache.put(term, (self._names, found), found.nbytes)
         return found
 
-    def rows_with(self, term: str) -> Ints:
-        return self.postings(((((term, 0),), 1.0),)).rows
+    def rows_with(self, phrase: Phrase) -> Ints:
+        return self.postings(((phrase, 1.0),)).rows
 
     def postings(self, wordings: Wordings) -> Postings:
         """score = idf · f · (k₁ + 1) / (f + k₁), where f sums the weights of the occurrences."""

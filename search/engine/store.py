@@ -28,6 +28,7 @@ with warnings.catch_warnings():
 
 _FIELD = "terms"
 _FORMAT = formats.Format()
+_SCHEMA = fields.Schema(**{_FIELD: fields.FieldType(_FORMAT, None)})
 _ARRAYS = ".npz"
 _NAME = "MAIN"
 
@@ -136,7 +137,14 @@ class _Writer(writing.SegmentWriter):
 
 def create(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    index.create_in(str(folder), fields.Schema(**{_FIELD: fields.FieldType(_FORMAT, None)}), _NAME)
+    index.create_in(str(folder), _SCHEMA, _NAME)
+
+
+def restore(folder: Path, known: list[Entry], after: int) -> None:
+    """Writes the table of contents anew, with a generation that no reader has seen."""
+    folder.mkdir(parents=True, exist_ok=True)
+    contents = index.TOC(_SCHEMA, [entry.segment for entry in known], max(after, generation(folder)) + 1)
+    contents.write(FileStorage(str(folder)), _NAME)
 
 
 def generation(folder: Path) -> int:

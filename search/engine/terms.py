@@ -31,7 +31,7 @@ PREFIX = "^"  # how a word in the title starts
 SPELLING = "~"  # a word as it was written, for corrections
 KEY = "="  # an exact value to filter by, such as a tag
 
-LONGEST_PREFIX = 6
+LONGEST_PREFIX = 10
 
 # Terms with their offsets from the first. A single word is a phrase too.
 Phrase = tuple[tuple[str, int], ...]

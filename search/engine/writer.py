@@ -1,7 +1,7 @@
 """Changes one index. Segments are joined by writing their documents again from the source."""
 
 import logging
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -51,6 +51,7 @@ class Writer:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._parts: list[_Part] = []
+        self._generation = 0
 
     @classmethod
     def create(cls, folder: Path) -> "Writer":
@@ -58,10 +59,18 @@ class Writer:
         return cls(folder)
 
     def heal(self) -> bool:
-        """Drops damaged segments, and says whether there were any. Raises if the whole index is lost."""
+        """Catches up with the files. Drops damaged segments, and says whether anything was damaged."""
         known = {part.entry.name: part for part in self._parts}
+        try:
+            entries = store.entries(self.folder)
+        except store.DamagedIndex as damage:
+            logger.warning("Writing the index's table of contents again: %s", damage)
+            store.restore(self.folder, [part.entry for part in self._parts], self._generation)
+            self.heal()
+            return True
+        self._generation = store.generation(self.folder)
         self._parts, damaged = [], []
-        for entry in store.entries(self.folder):
+        for entry in entries:
             try:
                 touched, part = entry.touched(), known.get(entry.name)
                 if part is None or part.touched != touched:
@@ -79,14 +88,17 @@ class Writer:
             store.commit(self.folder, None, {}, damaged)
         return bool(damaged)
 
-    def differences(self, ids: Ints, stamps: Ints) -> set[int]:
+    def __len__(self) -> int:
+        return sum(len(part.ids) - len(part.entry.deleted) for part in self._parts)
+
+    def differences(self, stamps: Mapping[int, int]) -> set[int]:
         """The ids that are missing from the index, have another stamp there, or are no longer wanted."""
         held = {
             pair
             for part in self._parts
             for pair in zip(part.ids[part.live].tolist(), part.stamps[part.live].tolist(), strict=True)
         }
-        return {id_ for id_, _ in held.symmetric_difference(zip(ids.tolist(), stamps.tolist(), strict=True))}
+        return {id_ for id_, _ in held.symmetric_difference(stamps.items())}
 
     def write(self, documents: Iterator[Document], room: int) -> list[int]:
         """Takes documents until one segment is full, replaces what had their ids, and returns the ids."""
