@@ -87,17 +87,18 @@ class InterestGRU(Model):
         if not len(sequence):
             return [None] * len(resources)
         tried = np.arange(len(sequence))[-SOURCES:]
-        shorter = np.array([np.delete(sequence, step) for step in tried]).T
-        again = np.zeros(len(tried), int)
-        without = self._read(Batch(shorter, batch.major[again], batch.continuous[again]))[1]
-        falls = (self._read(batch)[1] - without) @ table.T
+        # Each copy of the history has one resource blanked, which keeps the others' positions.
+        copies = np.zeros(len(tried), int)
+        shown = (np.arange(-1, len(sequence))[:, None] != tried)[..., None].astype(np.float32)
+        blanked = Batch(batch.history[:, copies], batch.major[copies], batch.continuous[copies])
+        falls = (self._read(batch)[1] - self._read(blanked, shown)[1]) @ table.T
         return [
             Reason(Cause.FOLLOWS, int(sequence[tried[fall.argmax()]])) if fall.max() > 0 else None
             for fall in falls.T
         ]
 
-    def _read(self, batch: Batch) -> tuple[Floats, Floats]:
-        states = interests(self.weights, batch, self.design)[0]
+    def _read(self, batch: Batch, shown: Floats | float = 1.0) -> tuple[Floats, Floats]:
+        states = interests(self.weights, batch, self.design, shown)[0]
         return states, dense(self.weights, "next", states[-1])[0]
 
     def _logits(self, queries: Floats) -> Floats:

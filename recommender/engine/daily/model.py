@@ -137,7 +137,7 @@ class Daily(Model):
         for place in np.flatnonzero(claims.any(axis=1)):
             fresh = short.resources[place, claims[place].argmax()]
             exposed = expose(lists[place], fresh)
-            moved[place] = NONE if fresh in lists[place, :PAGE] else fresh
+            moved[place] = NONE if (exposed == lists[place]).all() else fresh
             lists[place] = exposed
         return short, lists, moved
 

@@ -60,6 +60,8 @@ class Moment:
                 return 1.0 * (history.back == 1)
             case "recent":
                 return np.where(history.back < 20, MEMORY**history.back, 0)
+            case "long":
+                return np.where(history.back < 40, 0.92**history.back, 0)
             case "visit":
                 return 1.0 * (history.latest // DAY == history.last_seen[history.user] // DAY)
             case "valued":

@@ -10,6 +10,7 @@ from recommender.engine.daily.likeness import Habits, Stated, Subject, Text
 from recommender.engine.daily.links import Links
 from recommender.engine.daily.methods import Interest, Method
 from recommender.engine.daily.moment import Signal
+from recommender.engine.daily.peers import Peers
 from recommender.engine.data import NONE, Dataset, Floats
 from recommender.engine.gru.training import Schedule
 from recommender.engine.histories import Histories
@@ -73,6 +74,7 @@ def cheap_signals(data: Dataset, whole: Dataset) -> Signals:
         "earlier": Links(
             used_with, tables.steps(history, size, 3, forwards=False), {"recent": 0.1, "last": 0}
         ),
+        "peers": Peers.of(history, size),
         "popularity": Popularity.of(history, timeline, size, timed),
         "habits": Habits({name: np.append(c, NONE) for name, c in kinds.items() if len(np.unique(c)) > 1}),
         "course": Stated(Cause.COURSE),
@@ -96,14 +98,7 @@ def cheap_signals(data: Dataset, whole: Dataset) -> Signals:
 
 
 def applicable_methods(data: Dataset) -> list[str]:
-    from importlib.util import find_spec
-
-    return [
-        name
-        for name in METHODS
-        if (len(data.ratings) or name not in NEED_RATINGS)
-        and find_spec("recommender.engine." + name.replace("-", "_"))
-    ]
+    return [name for name in METHODS if len(data.ratings) or name not in NEED_RATINGS]
 
 
 def method_signals(names: Collection[str], data: Dataset, settings: Settings, earlier: Signals) -> Signals:

@@ -134,9 +134,9 @@ def judge(
 
 
 def next_loss(
-    weights: Weights, gradients: Weights, states: Floats, opened: Ints, chance: Floats
+    weights: Weights, gradients: Weights, states: Floats, opened: Ints, chance: Floats, emphasis: Floats
 ) -> tuple[float, Floats, Floats]:
-    """Σ −log softmax(q_t · e + b)[what was opened next], q_t = [h_t, e_t] W, over what was not yet opened.
+    """Σ −emphasis · log softmax(q_t · e + b)[opened next], q_t = [h_t, e_t] W, over the not yet opened.
 
     The softmax is estimated from the table's first rows, each of which was drawn with its `chance`.
     Returns the loss, its gradient by the states, and each drawn row's share after the last step.
@@ -150,13 +150,15 @@ def next_loss(
     logits[step[:, None], np.arange(opened.shape[1]), np.minimum(opened[earlier], drawn)] = -np.inf
     logits[..., drawn] = np.einsum("tsd,tsd->ts", queries, table[opened]) + bias[opened]
     shares = softmax(logits)
-    by_opened, by_drawn = shares[..., drawn] - 1, flat(shares)[:, :drawn]
-    gradients["resource"][:drawn] += by_drawn.T @ flat(queries)
-    gradients["resource_bias"][:drawn] += by_drawn.sum(0)
+    by_opened, by_drawn = emphasis * (shares[..., drawn] - 1), flat(shares)[:, :drawn]
+    gradients["resource"][:drawn] += by_drawn.T @ flat(emphasis[..., None] * queries)
+    gradients["resource_bias"][:drawn] += emphasis.ravel() @ by_drawn
     add_rows(gradients["resource"], opened, by_opened[..., None] * queries)
     np.add.at(gradients["resource_bias"], opened.ravel(), by_opened.ravel())
-    by_queries = (by_drawn @ table[:drawn]).reshape(queries.shape) + by_opened[..., None] * table[opened]
-    return -float(np.log(shares[..., drawn] + 1e-30).sum()), queries_back(by_queries, gradients), shares[-1]
+    by_queries = emphasis[..., None] * (by_drawn @ table[:drawn]).reshape(queries.shape)
+    by_queries += by_opened[..., None] * table[opened]
+    loss = -float((emphasis * np.log(shares[..., drawn] + 1e-30)).sum())
+    return loss, queries_back(by_queries, gradients), shares[-1]
 
 
 def judge_loss(

@@ -22,6 +22,7 @@ from recommender.engine.histories import Histories
 RATE = 0.01
 JUDGE_RATE = 0.002
 DROPOUT = 0.2
+RECENCY = 0.5
 DRAWN = 400  # resources that estimate the softmax of one batch
 NEGATIVES = 5
 
@@ -65,16 +66,19 @@ def train(
     people = np.bincount(histories.resource, minlength=len(weights["resource"]))
     draws = (people + 0.1) ** 0.5
     chance = np.minimum(DRAWN * draws / draws.sum(), 1).astype(np.float32)
+    emphasis = (1 + histories.back.astype(np.float32)) ** -RECENCY
     adam, done, total = Adam(weights), 0, schedule.epochs * lengths.sum()
     for epoch in range(schedule.epochs):
         judging = epoch >= schedule.epochs - schedule.judged
         for chosen in batches(lengths, random):
-            opened = histories.resource[first[chosen] + np.arange(lengths[chosen[0]])[:, None]]
+            steps = first[chosen] + np.arange(lengths[chosen[0]])[:, None]
             drawn = np.flatnonzero(random.random(len(chance), np.float32) < chance)
-            rows, opened = _renumber(drawn, opened, len(chance))
+            rows, opened = _renumber(drawn, histories.resource[steps], len(chance))
             batch = Batch(opened[:-1], major[user[chosen]], continuous[user[chosen]])
             local = weights | {name: weights[name][rows] for name in TABLES}
-            gradients = _gradients(local, batch, design, opened, chance[drawn], judging, random)
+            gradients = _gradients(
+                local, batch, design, opened, chance[drawn], emphasis[steps], judging, random
+            )
             left = 1 - done / total
             done += opened.size
             for name, gradient in gradients.items():
@@ -98,6 +102,7 @@ def _gradients(
     design: Design,
     opened: Ints,
     chance: Floats,
+    emphasis: Floats,
     judging: bool,
     random: np.random.Generator,
 ) -> Weights:
@@ -105,7 +110,7 @@ def _gradients(
     gradients = {name: np.zeros_like(weights[name]) for name in names}
     kept = random.random((*opened.shape, weights["resource"].shape[1]), np.float32) > DROPOUT
     states, back = interests(weights, batch, design, kept / np.float32(1 - DROPOUT))
-    _, slope, shares = next_loss(weights, gradients, states, opened, chance)
+    _, slope, shares = next_loss(weights, gradients, states, opened, chance, emphasis)
     if judging:
         picks = (shares[:, None, :-1].cumsum(2) < random.random((len(shares), NEGATIVES, 1))).sum(2)
         # The last share is that of the resource opened: the short list may well draw it too.

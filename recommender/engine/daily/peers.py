@@ -1,0 +1,76 @@
+"""The signal of students on the same path."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from recommender.engine.daily.moment import Features, Moment, Reading, Signal, at, strength
+from recommender.engine.data import Floats, Ints
+from recommender.engine.histories import Histories
+from recommender.engine.model import Cause, Reason
+from recommender.engine.sparse import row_numbers, strongest, unit_rows, with_values
+
+PEERS = 100
+LONGEST = 100  # of a history, only so many recent resources are compared
+SHARPNESS = 4
+UNIT = 0.003
+
+
+@dataclass(frozen=True)
+class Peers(Signal):
+    """Σ cosine⁴ over the nearest students who opened a resource: ever, and after the last in common."""
+
+    rarity: Floats
+    vectors: csr_array  # resources × users
+    places: csr_array  # users × resources: where each stands in the user's history, from 1
+
+    @classmethod
+    def of(cls, histories: Histories, n_resources: int) -> Self:
+        people = np.bincount(histories.resource, minlength=n_resources)
+        rarity = np.sqrt(np.log1p(histories.n_students / (people + 1))).astype(np.float32)
+        places = histories.matrix((histories.place + 1) * (histories.back < LONGEST), n_resources)
+        return cls(rarity, unit_rows(with_values(places, rarity[places.indices])).T.tocsr(), places)
+
+    def read(self, moment: Moment) -> Reading:
+        scores, closest = self._scores(moment)
+
+        def describe(candidates: Ints) -> Features:
+            features = {"closest": closest}
+            for name, values in scores.items():
+                features |= strength(name, at(values, candidates), UNIT)
+            return features
+
+        return Reading(describe, ((0.4, scores["all"]), (0.4, scores["after"])))
+
+    def reasons(self, moment: Moment, resources: Ints) -> list[Reason | None]:
+        return [
+            Reason(Cause.NEIGHBOURS) if score else None
+            for score in self._scores(moment)[0]["all"][0, resources]
+        ]
+
+    def _scores(self, moment: Moment) -> tuple[dict[str, Floats], Floats]:
+        recent = moment.weights("long", len(self.rarity))
+        cosines = unit_rows(with_values(recent, recent.data * self.rarity[recent.indices])) @ self.vectors
+        cosines.data[cosines.indices == moment.students.row[row_numbers(cosines)]] = 0
+        nearest = strongest(cosines, PEERS)
+        shares = unit_rows(with_values(nearest, nearest.data**SHARPNESS), 1)
+        theirs = self.places[nearest.indices]
+        peer = row_numbers(theirs)
+        student = row_numbers(nearest)[peer]
+        # Each peer's place of the resource in common that the student touched last.
+        recency = recent.toarray()[student, theirs.indices]
+        latest = np.maximum.reduceat(recency, theirs.indptr[:-1])
+        anchor = np.maximum.reduceat(theirs.data * (recency == latest[peer]), theirs.indptr[:-1])
+        ahead, shape = theirs.data - anchor[peer], (len(moment.students), moment.n_resources)
+        weights = {"all": np.float32(1), "after": (ahead > 0) * 0.5 ** np.abs(ahead - 1)}
+        scores = {}
+        for name, weight in weights.items():
+            scores[name] = np.zeros(shape, np.float32)
+            np.add.at(
+                scores[name].reshape(-1), student * shape[1] + theirs.indices, shares.data[peer] * weight
+            )
+        closest = np.zeros((shape[0], 1), np.float32)
+        np.maximum.at(closest[:, 0], row_numbers(nearest), nearest.data)
+        return scores, closest
