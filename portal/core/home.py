@@ -1,13 +1,59 @@
 """The folder that holds a portal's state."""
 
+import fcntl
 import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from platformdirs import user_data_path
 
+from portal.core.errors import Conflict, Invalid
 
-def home_folder() -> Path:
-    """STUDYSHELF_HOME, or the user's data folder. Created for its owner alone on first use."""
-    folder = Path(os.environ.get("STUDYSHELF_HOME") or user_data_path("studyshelf")).expanduser().resolve()
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+DEMO_MARK = "made-up-campus"
+
+
+def home_folder(*inside: str) -> Path:
+    """STUDYSHELF_HOME (or the user's data folder), or a folder in it. Made on first use, for its owner alone."""
+    home = Path(os.environ.get("STUDYSHELF_HOME") or user_data_path("studyshelf")).expanduser().resolve()
+    folder = home.joinpath(*inside)
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise Invalid(
+            f"Cannot use {folder}: {error.strerror}. Set STUDYSHELF_HOME to another folder."
+        ) from None
     return folder
+
+
+@contextmanager
+def home_lock(name: str, *, wait: bool = False) -> Iterator[None]:
+    """Held by one process at a time, and freed by the system if that process dies."""
+    with (home_folder("locks") / name).open("w") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise Conflict(f"Another `{name}` is already running in {home_folder()}.") from None
+        yield
+
+
+def secret_key() -> str:
+    path = home_folder() / "secret-key"
+    with home_lock("secret-key", wait=True):
+        if not path.exists() or not path.read_text():
+            path.touch(mode=0o600)
+            path.write_text(secrets.token_urlsafe(50))
+        return path.read_text()
+
+
+def use_demo_home(*, afresh: bool) -> None:
+    """Switch this process and its children to the demo's own home."""
+    home = home_folder("demo")
+    os.environ["STUDYSHELF_HOME"] = str(home)
+    if afresh:
+        with home_lock("serve"):
+            shutil.rmtree(home)
+    (home_folder() / DEMO_MARK).touch()

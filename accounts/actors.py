@@ -1,0 +1,48 @@
+"""Who is acting. Every service and selector is told, and nothing stands for "skip the check"."""
+
+from typing import TypeAlias
+
+from django.contrib.auth.models import AnonymousUser
+from django.utils.translation import gettext as _
+
+from accounts.models import Permission, User
+from portal.core.errors import Forbidden
+
+
+class System:
+    """Commands and workers."""
+
+    def get_username(self) -> str:
+        return "(system)"
+
+
+SYSTEM = System()
+
+Actor: TypeAlias = User | AnonymousUser | System
+
+
+def active_user(actor: Actor) -> User | None:
+    """The person who is acting, unless they are a visitor, the system or suspended."""
+    return actor if isinstance(actor, User) and actor.is_active else None
+
+
+def signed_in(actor: Actor) -> User:
+    if user := active_user(actor):
+        return user
+    raise Forbidden(_("Sign in to do this."))
+
+
+def can(actor: Actor, permission: Permission) -> bool:
+    user = active_user(actor)
+    return actor is SYSTEM or (user is not None and permission in user.role.permissions)
+
+
+def require(actor: Actor, permission: Permission) -> None:
+    if not can(actor, permission):
+        message = _("Your role does not include “%(permission)s”. An admin can change that.")
+        raise Forbidden(message % {"permission": permission.label})
+
+
+def require_system(actor: Actor) -> None:
+    if actor is not SYSTEM:
+        raise Forbidden(_("Only the portal itself can do this."))

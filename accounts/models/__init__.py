@@ -1,0 +1,5 @@
+from accounts.models.courses import Course, Enrolment
+from accounts.models.groups import Membership, StudyGroup, Trust
+from accounts.models.users import Permission, Role, Token, User
+
+__all__ = ["Course", "Enrolment", "Membership", "Permission", "Role", "StudyGroup", "Token", "Trust", "User"]

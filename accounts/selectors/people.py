@@ -1,0 +1,46 @@
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from accounts.actors import SYSTEM, Actor, require, signed_in
+from accounts.models import Permission, Role, Token, User
+from portal.core.errors import NotFound
+
+
+def people(actor: Actor, matching: str = "") -> QuerySet[User]:
+    """Active accounts, which anyone signed in may find by name or username."""
+    if actor is not SYSTEM:
+        signed_in(actor)
+    found = User.objects.filter(is_active=True).select_related("role").order_by("username")
+    words = matching.strip()
+    return found.filter(Q(name__icontains=words) | Q(username__icontains=words)) if words else found
+
+
+def get_person(actor: Actor, user_id: int) -> User:
+    if person := people(actor).filter(pk=user_id).first():
+        return person
+    raise NotFound(_("There is no such person."))
+
+
+def accounts(actor: Actor, matching: str = "") -> QuerySet[User]:
+    """Every account, suspended ones too, for those who manage them."""
+    require(actor, Permission.MANAGE_ACCOUNTS)
+    found = User.objects.select_related("role").order_by("username")
+    if words := matching.strip():
+        return found.filter(
+            Q(name__icontains=words) | Q(username__icontains=words) | Q(email__icontains=words)
+        )
+    return found
+
+
+def get_account(actor: Actor, user_id: int) -> User:
+    if account := accounts(actor).filter(pk=user_id).first():
+        return account
+    raise NotFound(_("There is no such account."))
+
+
+def admins(actor: Actor) -> QuerySet[User]:
+    return accounts(actor).filter(role=Role.ADMIN, is_active=True)
+
+
+def tokens_of(actor: Actor) -> QuerySet[Token]:
+    return signed_in(actor).tokens.order_by("-pk")

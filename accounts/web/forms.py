@@ -1,0 +1,77 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth.forms import AuthenticationForm
+from django.utils.translation import gettext_lazy as _
+
+from accounts.models import Role, User
+from portal.core.models import SiteSettings
+
+
+def _user_field(name: str, **options: Any) -> Any:
+    """A plain form's field for one of the account's, so that only services write to it."""
+    return forms.fields_for_model(User, [name], **options)[name]
+
+
+def _username_field() -> forms.Field:
+    return _user_field("username", widgets={"username": forms.TextInput({"autocapitalize": "none"})})
+
+
+class SignInForm(AuthenticationForm):
+    error_messages = AuthenticationForm.error_messages | {
+        "invalid_login": _("The username or password is not right. Check both and try again.")
+    }
+
+
+class NewAccountForm(forms.Form):
+    """Someone's own account."""
+
+    username = _username_field()
+    name = _user_field("name")
+    email = _user_field("email", help_texts={"email": _("Used only to reset your password.")})
+    password = forms.CharField(
+        label=_("Password"),
+        strip=False,
+        help_text=_("At least 8 characters, and not a common one."),
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+    )
+
+
+class EmailForm(forms.Form):
+    email = forms.EmailField(label=_("Email"))
+
+
+class ProfileForm(forms.Form):
+    name = _user_field("name")
+    major = _user_field("major")
+    year = _user_field("year")
+    shares_likes = forms.BooleanField(
+        label=_("Let people who trust me see my name on what I liked"),
+        help_text=_("Otherwise your likes count only in totals that are large enough to hide them."),
+        required=False,
+    )
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(label=_("What it is for"), max_length=100)
+
+
+class AccountForm(forms.Form):
+    """An account, as an admin sees it."""
+
+    username = _username_field()
+    name = _user_field("name")
+    email = _user_field("email")
+    role = forms.ChoiceField(
+        label=_("Role"),
+        initial=Role.STUDENT,
+        choices=lambda: [(role.pk, str(role)) for role in Role.objects.order_by("name")],
+    )
+    major = _user_field("major")
+    year = _user_field("year")
+
+
+class SiteSettingsForm(forms.ModelForm):
+    class Meta:
+        model = SiteSettings
+        fields = ["registration_open", "review_required"]

@@ -1,0 +1,75 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+
+class Job(models.Model):
+    """Work that is owed. The row is the truth; the broker only wakes a worker."""
+
+    name = models.CharField(max_length=100)
+    queue = models.CharField(max_length=20)
+    arguments = models.TextField(default="{}")  # canonical JSON, so that equal jobs compare equal
+    is_periodic = models.BooleanField(default=False)
+    # When a worker may take it. Claiming moves this to the end of the lease.
+    due_at = models.DateTimeField(default=timezone.now)
+    nudged_at = models.DateTimeField(null=True)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    has_failed = models.BooleanField(default=False)
+    error = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["queue", "due_at"]), models.Index(fields=["name", "arguments"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["name"], condition=models.Q(is_periodic=True), name="one_periodic_job"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.arguments}"
+
+
+class AuditEntry(models.Model):
+    """Names are copied rather than linked, so that an entry outlives what it speaks of."""
+
+    time = models.DateTimeField(default=timezone.now, db_index=True)
+    actor = models.CharField(max_length=150, db_index=True)
+    action = models.CharField(max_length=60, db_index=True)
+    target = models.CharField(max_length=300, blank=True)
+    details = models.JSONField(default=dict)
+
+    def __str__(self) -> str:
+        return f"{self.actor} {self.action} {self.target}"
+
+
+class Counter(models.Model):
+    name = models.CharField(max_length=40, primary_key=True)
+    value = models.BigIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class SiteSettings(models.Model):
+    """The one row of choices that admins make in the portal."""
+
+    registration_open = models.BooleanField(
+        _("Let people create their own accounts"),
+        default=False,
+        help_text=_("Anyone who can reach the portal can then become a student and see campus resources."),
+    )
+    review_required = models.BooleanField(
+        _("Review resources before they are published"),
+        default=False,
+        help_text=_(
+            "New resources and new versions wait for a reviewer. The last approved version stays live."
+        ),
+    )
+    setup_digest = models.CharField(max_length=64, blank=True, editable=False)
+
+    def __str__(self) -> str:
+        return "site settings"
+
+    @classmethod
+    def current(cls) -> "SiteSettings":
+        return cls.objects.filter(pk=1).first() or cls(pk=1)

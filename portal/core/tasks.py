@@ -1,0 +1,12 @@
+from datetime import timedelta
+
+from django.core.management import call_command
+
+from portal.core import broker
+from portal.core.jobs import job
+
+
+@job(every=timedelta(hours=1))
+def tidy_up() -> None:
+    broker.prune()
+    call_command("clearsessions")

@@ -1,0 +1,58 @@
+"""How refusals and faults look in a page."""
+
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.template.loader import render_to_string
+from django.utils.deprecation import MiddlewareMixin
+from django.utils.translation import gettext as _
+
+from portal.core.errors import DomainError, Forbidden, Invalid, NotFound
+from portal.core.web.replies import wants_fragment
+
+
+class RefusalMiddleware(MiddlewareMixin):
+    def process_request(self, request: HttpRequest) -> HttpResponse | None:
+        # PostgreSQL cannot hold this character, and no person types it.
+        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            return refusal(request, Invalid(_("Text cannot contain a null character.")))
+        return None
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, DomainError):
+            return None
+        if isinstance(error, Forbidden | NotFound) and not request.user.is_authenticated:
+            return redirect_to_login(request.get_full_path())
+        return refusal(request, error)
+
+
+def refusal(request: HttpRequest, error: DomainError) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse(error_body(error), status=error.status)
+    if wants_fragment(request):
+        return HttpResponse(error.message, status=error.status, content_type="text/plain; charset=utf-8")
+    return render(request, "refusal.html", {"error": error}, status=error.status)
+
+
+def error_body(error: DomainError) -> dict[str, object]:
+    """The API's one format for errors."""
+    fields = {error.field: [error.message]} if error.field else {}
+    return {"code": error.code, "detail": error.message, "fields": fields}
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return refusal(request, NotFound(_("There is no page at this address.")))
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    return refusal(
+        request, Forbidden(_("This form has expired. Go back, reload the page and send it again."))
+    )
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """Uses no database, which may be what failed."""
+    if request.path.startswith("/api/"):
+        detail = _("The portal could not finish this request. Try again in a moment.")
+        return JsonResponse({"code": "server_error", "detail": detail, "fields": {}}, status=500)
+    return HttpResponse(render_to_string("fault.html"), status=500)

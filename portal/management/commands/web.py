@@ -1,0 +1,59 @@
+import gc
+import ipaddress
+import os
+import socket
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.handlers.wsgi import WSGIHandler
+from django.core.management.base import BaseCommand
+from django.urls import get_resolver
+from gunicorn.app.base import BaseApplication
+
+from portal.core.signals import web_starting
+
+
+class Server(BaseApplication):
+    def __init__(self, fd: int) -> None:
+        self.fd = fd
+        super().__init__()
+
+    def load_config(self) -> None:
+        options = {
+            "bind": f"fd://{self.fd}",
+            "workers": settings.WEB_PROCESSES or max(2, min(os.cpu_count() or 2, 8)),
+            "worker_class": "gthread",
+            "threads": 8,
+            "preload_app": True,
+            "graceful_timeout": 3,
+            "limit_request_line": 8190,
+            "loglevel": "warning",
+            "control_socket_disable": True,
+        }
+        for name, value in options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> WSGIHandler:
+        """Load what every process needs before they fork, so that they share its memory."""
+        handler = WSGIHandler()
+        get_resolver().check()
+        web_starting.send(Server)
+        gc.freeze()
+        return handler
+
+
+class Command(BaseCommand):
+    help = "The web server alone, on a listening socket. `serve` starts it."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--fd", type=int, required=True, help="file descriptor of the socket")
+
+    def handle(self, *args: Any, fd: int, **options: Any) -> None:
+        with socket.socket(fileno=os.dup(fd)) as listener:
+            address = listener.getsockname()[0]
+        if not settings.PUBLIC_URL:
+            # Whoever opens the portal to a network without naming it may reach it by any of its names.
+            settings.ALLOWED_HOSTS.append(address if ipaddress.ip_address(address).is_loopback else "*")
+        Server(fd).run()

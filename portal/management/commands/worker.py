@@ -1,0 +1,42 @@
+import os
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import BaseCommand
+from django.db import close_old_connections
+
+from portal.core import broker, worker
+from portal.core.jobs import QUEUES, TRAINING
+
+
+class Command(BaseCommand):
+    help = "One Celery worker for a queue. `serve` starts one for each; more may run on any machine."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("queue", choices=QUEUES)
+
+    def handle(self, *args: Any, queue: str, **options: Any) -> None:
+        if queue == TRAINING:
+            os.nice(10)  # Pages come first.
+        # Celery warns root against pickled messages, which we never accept.
+        os.environ["C_FORCE_ROOT"] = "1"
+        app = broker.celery_app()
+        app.task(name=broker.DRAIN_TASK)(_drain)
+        app.Worker(
+            hostname=f"{queue}-{os.getpid()}@%h",
+            queues=[queue],
+            pool_cls="solo",
+            quiet=True,
+            loglevel="WARNING",
+            without_gossip=True,
+            without_mingle=True,
+            without_heartbeat=True,
+        ).start()
+
+
+def _drain(queue: str) -> None:
+    try:
+        worker.drain(queue)
+    finally:
+        close_old_connections()

@@ -1,0 +1,71 @@
+"""The portal's menus, which span the apps."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.urls import NoReverseMatch, reverse
+from django.utils.functional import Promise
+from django.utils.translation import gettext_lazy as _
+
+from accounts.actors import Actor, active_user, can
+from accounts.models import Permission
+
+
+@dataclass(frozen=True)
+class Link:
+    url_name: str
+    icon: str
+    title: Promise
+    purpose: Promise | None = None
+    permissions: tuple[Permission, ...] = ()  # any one of them will do
+
+    @cached_property
+    def url(self) -> str:
+        try:
+            return reverse(self.url_name)
+        except NoReverseMatch:
+            return "/" + self.url_name
+
+
+ACCOUNTS, PORTAL = (Permission.MANAGE_ACCOUNTS,), (Permission.MANAGE_PORTAL,)
+REVIEW, MODERATE = (Permission.REVIEW,), (Permission.MODERATE,)
+
+LIBRARY = Link("resources:library", "library", _("Library"))
+FOR_VISITORS = [LIBRARY, Link("accounts:sign_in", "person", _("Sign in"))]
+SECTIONS = [
+    Link("recommender:home", "today", _("Today")),
+    LIBRARY,
+    Link("teaching:courses", "course", _("Courses")),
+    Link("groups:list", "group", _("Groups")),
+    Link("resources:shelf", "bookmark", _("My shelf")),
+    Link("resources:own", "upload", _("Teach"), permissions=(Permission.TEACH,)),
+    Link("manage", "settings", _("Manage"), permissions=ACCOUNTS + PORTAL + REVIEW + MODERATE),
+]
+MANAGE_PAGES = [
+    Link(
+        "accounts:list",
+        "person",
+        _("Accounts"),
+        _("Add people, change their roles and suspend them."),
+        ACCOUNTS,
+    ),
+    Link(
+        "accounts:site_settings",
+        "settings",
+        _("Settings"),
+        _("Registration, and review of resources."),
+        PORTAL,
+    ),
+]
+
+
+def sections_for(actor: Actor) -> list[Link]:
+    return _allowed(actor, SECTIONS) if active_user(actor) else FOR_VISITORS
+
+
+def manage_pages_for(actor: Actor) -> list[Link]:
+    return _allowed(actor, MANAGE_PAGES)
+
+
+def _allowed(actor: Actor, links: list[Link]) -> list[Link]:
+    return [link for link in links if not link.permissions or any(can(actor, p) for p in link.permissions)]

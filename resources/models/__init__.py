@@ -1,0 +1,24 @@
+from resources.models.activity import Action, Event, Rating, ShelfEntry
+from resources.models.files import StoredFile, TextPage
+from resources.models.notifications import Notification
+from resources.models.resources import Resource, ResourceQuerySet, Share, Version, Visibility
+from resources.models.subjects import Subject
+from resources.models.teaching import Placement, Section
+
+__all__ = [
+    "Action",
+    "Event",
+    "Notification",
+    "Placement",
+    "Rating",
+    "Resource",
+    "ResourceQuerySet",
+    "Section",
+    "Share",
+    "ShelfEntry",
+    "StoredFile",
+    "Subject",
+    "TextPage",
+    "Version",
+    "Visibility",
+]

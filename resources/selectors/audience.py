@@ -1,0 +1,37 @@
+"""Who a resource is for."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import QuerySet
+
+from resources.models import Resource, Share, Visibility
+
+
+@dataclass(frozen=True)
+class Audience:
+    """Courses, groups and people are ids."""
+
+    visibility: str = Visibility.CAMPUS
+    release_at: datetime | None = None
+    courses: frozenset[int] = frozenset()
+    groups: frozenset[int] = frozenset()
+    readers: frozenset[int] = frozenset()
+    editors: frozenset[int] = frozenset()
+
+
+def audience_of(resource: Resource) -> Audience:
+    shares = list(resource.shares.all())
+    return Audience(
+        visibility=resource.visibility,
+        release_at=resource.release_at,
+        courses=frozenset(share.course_id for share in shares if share.course_id),
+        groups=frozenset(share.group_id for share in shares if share.group_id),
+        readers=frozenset(share.user_id for share in shares if share.user_id and not share.can_edit),
+        editors=frozenset(share.user_id for share in shares if share.user_id and share.can_edit),
+    )
+
+
+def people_sharing(resource: Resource) -> QuerySet[Share]:
+    """Its co-editors, then its chosen readers."""
+    return resource.shares.exclude(user=None).select_related("user__role").order_by("-can_edit", "user__name")

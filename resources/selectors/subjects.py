@@ -1,0 +1,34 @@
+"""The subject tree, which is the same for everyone."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from resources.models import Subject
+
+
+class SubjectTree:
+    """The whole tree, read in one query."""
+
+    def __init__(self) -> None:
+        self.by_id = {subject.pk: subject for subject in Subject.objects.all()}
+        self._children: defaultdict[int | None, list[Subject]] = defaultdict(list)
+        for subject in self.by_id.values():
+            self._children[subject.parent_id].append(subject)
+
+    def children(self, subject_id: int | None) -> list[Subject]:
+        return self._children[subject_id]
+
+    def walk(self, under: int | None = None, depth: int = 0) -> Iterator[tuple[Subject, int]]:
+        """Everything below a node, each before its children, with its depth."""
+        for subject in self.children(under):
+            yield subject, depth
+            yield from self.walk(subject.pk, depth + 1)
+
+    def branch(self, subject_id: int) -> list[int]:
+        """The ids of a node and all below it."""
+        return [subject_id, *(subject.pk for subject, _ in self.walk(subject_id))]
+
+    def path(self, subject_id: int | None) -> list[Subject]:
+        """From the top of the tree down to a node."""
+        subject = self.by_id.get(subject_id) if subject_id else None
+        return [*self.path(subject.parent_id), subject] if subject else []

@@ -1,0 +1,79 @@
+"""Pages that list resources."""
+
+from django.contrib.auth.decorators import login_not_required
+from django.core.paginator import Page
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from portal.core.web.replies import page_of
+from resources.models import ResourceQuerySet
+from resources.models.details import Language, Level, ResourceType
+from resources.selectors import library as selectors
+from resources.selectors.cards import for_cards, with_entries
+from resources.selectors.notifications import notifications_of
+from resources.selectors.subjects import SubjectTree
+from resources.services.notifications import mark_notifications_read
+from resources.web.forms import LibraryForm
+
+
+def card_page(request: HttpRequest, resources: ResourceQuerySet) -> Page:
+    page = page_of(request, for_cards(resources))
+    page.object_list = with_entries(request.user, page.object_list)
+    return page
+
+
+@login_not_required
+def library(request: HttpRequest) -> HttpResponse:
+    form = LibraryForm(request.GET)
+    form.is_valid()
+    chosen = {name: value for name, value in form.cleaned_data.items() if value}
+    sort = chosen.pop("sort", selectors.Sort.NEWEST)
+    filters, tree = selectors.Filters(**chosen), SubjectTree()
+    path = tree.path(filters.subject)
+    # At a knowledge point, its siblings are the useful places to go.
+    branch = path if tree.children(filters.subject) else path[:-1]
+    context = {
+        "page": card_page(request, selectors.library(request.user, filters, sort)),
+        "filters": filters,
+        "is_filtered": bool(chosen),
+        "sort": sort,
+        "subject": path[-1] if path else None,
+        "branch": branch,
+        "subjects": selectors.subjects_with_counts(request.user, tree, branch[-1].pk if branch else None),
+        "teacher": filters.teacher and selectors.teachers(request.user).filter(pk=filters.teacher).first(),
+        "types": ResourceType.choices,
+        "levels": Level.choices,
+        "languages": Language.choices,
+        "sorts": selectors.Sort.choices,
+    }
+    return render(request, "resources/library.html", context)
+
+
+@login_not_required
+def teachers(request: HttpRequest) -> HttpResponse:
+    page = page_of(request, selectors.teachers(request.user, request.GET.get("q", "")), 60)
+    return render(request, "resources/teachers.html", {"page": page})
+
+
+def shelf(request: HttpRequest, name: str = selectors.Shelf.PLAN) -> HttpResponse:
+    if name not in selectors.Shelf.values:
+        raise Http404
+    page = card_page(request, selectors.shelf_of(request.user, name))
+    return render(request, "resources/shelf.html", {"page": page, "shelf": name})
+
+
+def own(request: HttpRequest) -> HttpResponse:
+    page = page_of(request, for_cards(selectors.own_resources(request.user, request.GET.get("q", ""))), 50)
+    return render(request, "resources/own.html", {"page": page})
+
+
+def trash(request: HttpRequest) -> HttpResponse:
+    page = page_of(request, for_cards(selectors.trash_of(request.user)), 50)
+    return render(request, "resources/trash.html", {"page": page})
+
+
+def notifications(request: HttpRequest) -> HttpResponse:
+    page = page_of(request, notifications_of(request.user), 50)
+    if unread := [notification.pk for notification in page if not notification.is_read]:
+        mark_notifications_read(actor=request.user, ids=unread)
+    return render(request, "resources/notifications.html", {"page": page})

@@ -1,0 +1,44 @@
+// Small comforts on every page. Everything also works without them.
+
+function toast(text) {
+  const notice = Object.assign(document.createElement("p"), { className: "notice error", textContent: text });
+  document.getElementById("toasts").replaceChildren(notice);
+  setTimeout(() => notice.remove(), 8000);
+}
+
+document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
+  const isPlain = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
+  toast(isPlain ? xhr.responseText : document.body.dataset.failed);
+});
+document.addEventListener("htmx:sendError", () => toast(document.body.dataset.failed));
+
+// A session that has ended answers with the sign-in page, which must not land inside a card.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (new URL(detail.xhr.responseURL).pathname === document.body.dataset.signIn) {
+    detail.shouldSwap = false;
+    location.reload();
+  }
+});
+
+document.addEventListener("click", ({ target }) => {
+  for (const menu of document.querySelectorAll("details.menu[open]")) {
+    menu.open = menu.contains(target);
+  }
+});
+document.addEventListener("keydown", ({ key }) => {
+  const menu = key === "Escape" && document.querySelector("details.menu[open]");
+  if (menu) {
+    menu.open = false;
+    menu.querySelector("summary").focus();
+  }
+});
+
+// A <details data-folds> is open for those without scripts, and starts folded on a phone.
+if (matchMedia("(max-width: 60rem)").matches) {
+  for (const panel of document.querySelectorAll("details[data-folds]")) panel.open = false;
+}
+
+document.addEventListener("change", ({ target }) => {
+  if (!target.dataset.ticksAll) return;
+  for (const box of document.getElementsByName(target.dataset.ticksAll)) box.checked = target.checked;
+});

@@ -1,0 +1,56 @@
+import os
+import uuid
+from importlib import import_module
+
+import pytest
+from django.apps import apps
+from django.db.models.signals import post_migrate
+from django.utils import translation
+from hypothesis import settings as hypothesis_settings
+
+from tests import campus
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+def _restore_roles(**_):
+    """Tests with real commits end by emptying every table."""
+    import_module("accounts.migrations.0002_roles").create_roles(apps, None)
+
+
+post_migrate.connect(_restore_roles, sender=apps.get_app_config("accounts"))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("STUDYSHELF_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"No test may be skipped here: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, settings, monkeypatch):
+    """Each test has a home folder and a cache of its own."""
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("STUDYSHELF_HOME", str(folder))
+    settings.HOME, settings.MEDIA_ROOT = folder, folder / "files"
+    settings.CACHES = {"default": settings.CACHES["default"] | {"KEY_PREFIX": uuid.uuid4().hex}}
+    yield folder
+    translation.deactivate()
+
+
+@pytest.fixture
+def student(db):
+    return campus.person("student")
+
+
+@pytest.fixture
+def teacher(db):
+    return campus.person("teacher", role="teacher")
+
+
+@pytest.fixture
+def admin(db):
+    return campus.person("admin", role="admin")

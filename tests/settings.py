@@ -1,0 +1,18 @@
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["STUDYSHELF_HOME"] = tempfile.mkdtemp(prefix="studyshelf-tests-")
+atexit.register(shutil.rmtree, os.environ["STUDYSHELF_HOME"], ignore_errors=True)
+
+from portal.settings import *  # noqa: F403
+from portal.settings import DATABASES, HOME, REDIS_URL
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+BROKER_URL = REDIS_URL or "memory://"
+TIME_ZONE = "UTC"
+if "sqlite" in DATABASES["default"]["ENGINE"]:
+    # A file, as in use, so that threads get connections of their own.
+    DATABASES["default"]["TEST"] = {"NAME": str(HOME / "test.sqlite3")}
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
