@@ -31,22 +31,30 @@ class Pairs:
         new_day, completed = run_starts(pair, age // 1), events.action == Action.COMPLETE
         completion_day = np.zeros(len(pair), bool)
         completion_day[completed] = run_starts(pair[completed], age[completed] // 1)
-        counted = {action.name.lower(): events.action == action for action in Action}
-        counted |= {"days": new_day, "completion_days": completion_day}
-        counted |= {f"events_{days}": age < days for days in WINDOWS}
-        counted |= {f"days_{days}": new_day & (age < days) for days in WINDOWS}
+
+        def total(values: np.ndarray) -> Floats:
+            return np.bincount(pair, values).astype(np.float32)
+
+        columns = {action.name.lower(): total(events.action == action) for action in Action}
+        columns |= {"days": total(new_day), "completion_days": total(completion_day)}
+        columns |= {f"events_{days}": total(age < days) for days in WINDOWS}
+        columns |= {f"days_{days}": total(new_day & (age < days)) for days in WINDOWS}
         for days in HALF_LIVES:
             decay = np.exp2(-age / days)
-            counted[f"score_{days}"] = np.take(weights, events.action) * decay
-            counted[f"days_decayed_{days}"] = new_day * decay
-            counted[f"completion_decayed_{days}"] = completion_day * decay
+            columns[f"score_{days}"] = total(np.take(weights, events.action) * decay)
+            columns[f"days_decayed_{days}"] = total(new_day * decay)
+            columns[f"completion_decayed_{days}"] = total(completion_day * decay)
         since_completion = np.minimum.reduceat(np.where(completed, age, np.inf), starts)
-        counted["events_since_completion"] = age < since_completion[pair]
-        columns = {name: np.bincount(pair, values).astype(np.float32) for name, values in counted.items()}
+        columns["events_since_completion"] = total(age < since_completion[pair])
         columns["since"] = age[starts].clip(max=LONG_AGO)
         columns["since_completion"] = since_completion.clip(max=LONG_AGO)
         columns["span"] = np.maximum.reduceat(age, starts) - age[starts]
         return cls(events.user[starts], events.resource[starts], columns)
+
+    def take(self, rows: Ints) -> "Pairs":
+        return Pairs(
+            self.user[rows], self.resource[rows], {name: c[rows] for name, c in self.columns.items()}
+        )
 
     def summary(self, owner: Ints, size: int) -> Floats:
         """Students × features or resources × features, as `owner` is this table's `user` or `resource`."""
@@ -68,12 +76,9 @@ class Pairs:
         ]
         return np.column_stack(features).astype(np.float32)
 
-    def features(self, resources: Floats) -> Floats:
-        """Pairs × features, given the `summary` of every resource."""
-        own, shared = (
-            self.summary(self.user, self.user.max(initial=0) + 1)[self.user],
-            resources[self.resource],
-        )
+    def features(self, users: Floats, resources: Floats) -> Floats:
+        """Pairs × features, given the `summary` of every user and of every resource."""
+        own, shared = users[self.user], resources[self.resource]
         lately = self.columns["days_decayed_14"]
         # A tree cannot multiply: how often they come back, by how often such a day ends in completion.
         crossed = [

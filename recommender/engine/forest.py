@@ -61,7 +61,8 @@ class Forest(Forecaster):
         pairs = Pairs.of(students.events, np.fmax(students.now, self.now), self.weights)
         if self.trees is None:
             return pairs.user, pairs.resource, 0.01 + 0.5 * np.tanh(pairs.columns["score_14"])
-        return pairs.user, pairs.resource, self.trees.predict(pairs.features(self.resources))
+        features = pairs.features(pairs.summary(pairs.user, len(students)), self.resources)
+        return pairs.user, pairs.resource, self.trees.predict(features)
 
     def forecast(self, students: Students) -> Forecast:
         places, resources, scores = _best_untouched(self.neighbours, students)
@@ -96,9 +97,14 @@ def _grow(data: Dataset, end: float, weights: tuple[float, ...], seed: int) -> T
     random, examples = np.random.default_rng(seed), []
     for cut in end - HORIZON - 7 * DAY * np.arange(CUTS):
         pairs = Pairs.of(data.events.take(data.events.time <= cut), cut, weights)
-        kept = random.permutation(len(pairs.user))[: MOST_EXAMPLES // CUTS]
-        features = pairs.features(pairs.summary(pairs.resource, data.n_resources))
-        examples.append((features[kept], _completed(data, cut, pairs.user[kept], pairs.resource[kept])))
+        some = pairs.take(random.permutation(len(pairs.user))[: MOST_EXAMPLES // 2])
+        users, resources = (
+            pairs.summary(pairs.user, data.n_users),
+            pairs.summary(pairs.resource, data.n_resources),
+        )
+        examples.append((some.features(users, resources), _completed(data, cut, some.user, some.resource)))
+        if sum(len(labels) for _, labels in examples) >= MOST_EXAMPLES:
+            break
     features, labels = map(np.concatenate, zip(*examples, strict=True))
     if labels.sum() < LEAST_COMPLETIONS:
         return None

@@ -110,7 +110,7 @@ def test_todays_upload_reaches_those_it_fits_and_is_not_pressed_on_others(known)
 
 
 def test_an_upload_loses_its_place_once_ignored_or_a_week_old():
-    model, who = fitted().with_uploads(upload(1)), student(opened=[21, 22])
+    model, who = fitted().with_uploads(upload(1)), student(opened=[21, 3, 4])
     assert listed(who, model)[4].reasons[0] == Reason(Cause.NEW)
     ignored = csr_array((np.arange(N_RESOURCES + 1) == N_RESOURCES)[None] * fading(1))
     assert N_RESOURCES not in resources(listed(who, model, ignored=ignored))[:5]
