@@ -1,3 +1,4 @@
+from resources.models import review
 from resources.models.activity import Action, Event, Rating, ShelfEntry
 from resources.models.files import StoredFile, TextPage
 from resources.models.notifications import Notification
@@ -21,4 +22,5 @@ __all__ = [
     "TextPage",
     "Version",
     "Visibility",
+    "review",
 ]

@@ -30,12 +30,12 @@ def create_resource(
 ) -> Resource:
     """`details` are fields of `Details`; only the title is needed."""
     require(actor, Permission.TEACH)
-    version = _checked(Version(number=1, author=active_user(actor), **details))
+    version = checked_version(Version(number=1, author=active_user(actor), **details))
     if upload is not None:
         _assign(version, store_upload(actor=actor, upload=upload))
     with transaction.atomic():
         resource = Resource(owner=version.author, is_published=False)
-        _mirror(resource, version)
+        mirror_version(resource, version)
         resource.save()
         apply_audience(actor, resource, audience)
         _submit(actor, resource, version)
@@ -74,7 +74,7 @@ def update_resource(
             **latest.details(),
         )
         _assign(version, {**changes, **stored})
-        if _checked(version).details() != latest.details() or latest.state == Version.State.RETURNED:
+        if checked_version(version).details() != latest.details() or latest.state == Version.State.RETURNED:
             _submit(actor, resource, version)
             audit.record(actor, "resource.edited", resource, version=version.number)
         if audience_changes:
@@ -114,7 +114,7 @@ def publish(resource: Resource, version: Version) -> None:
     version.save()
     if resource.is_scheduled:
         resource.versions.filter(number__lt=version.number).update(is_withdrawn=True)
-    _mirror(resource, version)
+    mirror_version(resource, version)
     resource.is_published = True
     resource.save()
     announce_change([resource.pk])
@@ -134,12 +134,12 @@ def _submit(actor: Actor, resource: Resource, version: Version) -> None:
     version.state = Version.State.PENDING
     version.save()
     if not resource.is_published:
-        _mirror(resource, version)
+        mirror_version(resource, version)
     resource.save()
     announce_change([resource.pk])
 
 
-def _mirror(resource: Resource, version: Version) -> None:
+def mirror_version(resource: Resource, version: Version) -> None:
     _assign(resource, version.details())
     resource.summary = summarise(version.description or version.body)
     resource.live_version, resource.updated_at = version.number, timezone.now()
@@ -150,7 +150,7 @@ def _assign(row: Resource | Version, values: Mapping[str, Any]) -> None:
         setattr(row, field, value)
 
 
-def _checked(version: Version) -> Version:
+def checked_version(version: Version) -> Version:
     version.title = " ".join(version.title.split())
     # Browsers send line ends as CRLF, which would make an untouched text look edited.
     version.description, version.body = (

@@ -1,7 +1,9 @@
 import os
+import warnings
 from argparse import ArgumentParser
 from typing import Any
 
+from celery.exceptions import SecurityWarning
 from django.core.management.base import BaseCommand
 from django.db import close_old_connections
 
@@ -19,8 +21,8 @@ class Command(BaseCommand):
     def handle(self, *args: Any, queue: str, **options: Any) -> None:
         if queue == TRAINING:
             os.nice(10)  # Pages come first.
-        # Celery warns root against pickled messages, which we never accept.
-        os.environ["C_FORCE_ROOT"] = "1"
+        # Celery warns against running as root, as one does in a container. It takes only JSON from the broker.
+        warnings.simplefilter("ignore", SecurityWarning)
         app = broker.celery_app()
         app.task(name=broker.DRAIN_TASK)(_drain)
         app.Worker(

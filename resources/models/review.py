@@ -1,0 +1,1 @@
+"""Review before publication, and reports from readers."""
