@@ -42,6 +42,10 @@ _PASSAGE = re.compile(rf"(?s).{{1,{LONGEST_PASSAGE - 1}}}(?:\s|[。！？，]|\Z
 _MARKUP = re.compile(r"(?m)^ *(?:#+|[-*+>]) |\*\*|`+|!?\[(?=[^][]*\]\()|\]\([^()\s]*\)|<https?:[^<>\s]*>")
 
 
+# A term's rows, the step from each row to the next, its count in each, and its places as 32-bit integers.
+TermPostings = tuple[list[int], list[int], list[int], bytes]
+
+
 @dataclass(frozen=True)
 class Document:
     id: int
@@ -191,6 +195,10 @@ class Batch:
         self._expanded = []
         occurrences.sort()
         terms = list(self._vocabulary)
+        # Only the rows of a spelling matter, so its first place in each will do.
+        is_needed = np.array([term[0] != SPELLING for term in terms], dtype=bool)[occurrences >> TERM_SHIFT]
+        is_needed[run_starts(occurrences >> ROW_SHIFT)] = True
+        occurrences = occurrences[is_needed]
         bounds = np.searchsorted(occurrences, np.arange(len(terms) + 1) << TERM_SHIFT)
         arrays: dict[str, np.ndarray] = {
             "id": np.array(self.ids, dtype=np.int64),
@@ -212,23 +220,20 @@ class Inverted:
     occurrences: Ints
     arrays: dict[str, np.ndarray]
 
-    def postings(self) -> Iterator[tuple[str, list[int], list[bytes]]]:
-        """Each term in order, with its rows and, for each row, its places as 32-bit integers."""
+    def postings(self) -> Iterator[tuple[str, TermPostings]]:
+        """Each term, in order."""
         starts = run_starts(self.occurrences >> ROW_SHIFT)
         rows = (self.occurrences[starts] >> ROW_SHIFT) & (MOST_ROWS - 1)
-        firsts = np.searchsorted(starts, self.bounds).tolist()
+        counts = np.diff(starts, append=len(self.occurrences))
+        firsts = np.searchsorted(starts, self.bounds)
+        steps = np.diff(rows, prepend=0)
+        steps[firsts[:-1]] = rows[firsts[:-1]]
         places = (self.occurrences.astype("<u4") & PLACE).tobytes()
-        offsets = np.append(starts, len(self.occurrences)) * 4
+        lists, offsets = firsts.tolist(), (self.bounds * 4).tolist()
         for number in sorted(range(len(self.terms)), key=self.terms.__getitem__):
-            term, first, last = self.terms[number], firsts[number], firsts[number + 1]
-            cuts = offsets[first : last + 1].tolist()
-            # Only the rows of a spelling matter, so its first place will do.
-            ends = [cut + 4 for cut in cuts] if term[0] == SPELLING else cuts[1:]
-            yield (
-                term,
-                rows[first:last].tolist(),
-                [places[a:b] for a, b in zip(cuts[:-1], ends, strict=False)],
-            )
+            own = slice(lists[number], lists[number + 1])
+            packed = places[offsets[number] : offsets[number + 1]]
+            yield self.terms[number], (rows[own].tolist(), steps[own].tolist(), counts[own].tolist(), packed)
 
 
 def _keywords(occurrences: Ints, terms: list[str], rows: int) -> tuple[np.ndarray, np.ndarray]:

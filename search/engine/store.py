@@ -1,7 +1,7 @@
 """The index on disk. This is the only module that knows Whoosh.
 
 Whoosh keeps the term dictionary, the postings, deletions, the write lock and atomic commits. Postings go
-to its codec already sorted and come back a block at a time, which needs a few of its private names; its
+to its codec already sorted and come back a whole list at a time, which needs a few of its private names; its
 version is pinned. Each segment has one more file, of NumPy arrays with a row for each document.
 """
 
@@ -16,13 +16,13 @@ from typing import Any
 
 import numpy as np
 
-from search.engine.documents import Inverted
+from search.engine.documents import MOST_ROWS, Inverted, TermPostings
 from search.engine.terms import ROW_SHIFT, Ints
 
 with warnings.catch_warnings():
     warnings.filterwarnings("ignore", 'invalid escape sequence|"is" with a literal')
     from whoosh import fields, formats, index, writing
-    from whoosh.codec.whoosh3 import W3Codec
+    from whoosh.codec.whoosh3 import W3PostingsWriter
     from whoosh.filedb.filestore import FileStorage
     from whoosh.reading import TermNotFound
 
@@ -98,21 +98,32 @@ class Segment:
         return self.arrays["spellings"].tobytes().decode().split()
 
     def occurrences(self, term: str) -> Ints:
-        steps: list[tuple[int, ...]] = []
-        places: list[bytes] = []
         with self._lock, _reading(self.name):
             try:
-                blocks = self._terms.matcher(_FIELD, term.encode(), _FORMAT)
+                block = self._terms.matcher(_FIELD, term.encode(), _FORMAT)
             except TermNotFound:
                 return np.empty(0, dtype=np.int64)
-            while blocks.is_active():
-                blocks._read_data()
-                steps.append(blocks._data[0])
-                places += blocks._data[2]
-                blocks._next_block()
-            rows = np.concatenate([np.fromiter(block, np.int64, len(block)).cumsum() for block in steps])
-            counts = np.fromiter(map(len, places), np.int64, len(places)) >> 2
-            return (rows << ROW_SHIFT).repeat(counts) | np.frombuffer(b"".join(places), "<u4")
+            block._read_data()
+            steps, counts, places = block._data
+            rows = np.fromiter(steps, np.int64, len(steps)).cumsum() << ROW_SHIFT
+            return rows.repeat(np.fromiter(counts, np.int64, len(counts))) | np.frombuffer(places, "<u4")
+
+
+class _WholeLists(W3PostingsWriter):
+    """Writes a term's postings as one block, with the places of all its rows in one string."""
+
+    def add_all(self, postings: TermPostings) -> None:
+        self._ids, self._steps, self._weights, self._places = postings
+        self._maxweight, self._minlength, self._maxlength = max(self._weights), 1, 1
+
+    def _mini_ids(self) -> list[int]:
+        return self._steps
+
+    def _mini_weights(self) -> list[int]:
+        return self._weights
+
+    def _mini_values(self) -> bytes:
+        return self._places
 
 
 class _Writer(writing.SegmentWriter):
@@ -120,12 +131,12 @@ class _Writer(writing.SegmentWriter):
 
     def _flush_segment(self) -> None:
         self.perdocwriter.close()
-        terms, add = self.fieldwriter, self.fieldwriter.add
+        terms = self.fieldwriter
         terms.start_field(_FIELD, self.schema[_FIELD])
-        for term, rows, places in self.inverted.postings():
+        terms._postwriter = lists = _WholeLists(terms._postfile, blocklimit=MOST_ROWS, compression=0)
+        for term, postings in self.inverted.postings():
             terms.start_term(term.encode())
-            for row, packed in zip(rows, places, strict=True):
-                add(row, 1, packed, 1)
+            lists.add_all(postings)
             terms.finish_term()
         terms.finish_field()
         terms.close()
@@ -170,7 +181,7 @@ def commit(
     with _reading(folder):
         opened = index.open_dir(str(folder), _NAME)
     # Whoosh would copy a compound file into the memory of every process that opens it.
-    writer = _Writer(opened, codec=W3Codec(blocklimit=8192, compression=0), compound=False)
+    writer = _Writer(opened, compound=False)
     try:
         for segment in writer.segments:
             for row in deleted.get(segment.segment_id(), ()):
