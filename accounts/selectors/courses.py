@@ -1,0 +1,62 @@
+"""Courses and who is in them. Everyone signed in may know that a course exists, and who teaches it."""
+
+from django.db.models import Prefetch, Q, QuerySet
+from django.utils.translation import gettext as _
+
+from accounts.actors import SYSTEM, Actor, active_user, signed_in
+from accounts.models import Course, Enrolment
+from accounts.selectors.audiences import courses_run_by
+from portal.core.errors import Forbidden, NotFound
+
+
+def courses(actor: Actor, matching: str = "") -> QuerySet[Course]:
+    """Each has `teaching`, the enrolments of its teachers."""
+    if actor is not SYSTEM:
+        signed_in(actor)
+    teaching = Enrolment.objects.filter(is_teacher=True).select_related("user").order_by("pk")
+    found = Course.objects.prefetch_related(Prefetch("enrolments", teaching, to_attr="teaching"))
+    for word in matching.split()[:10]:
+        found = found.filter(Q(code__icontains=word) | Q(name__icontains=word) | Q(term__icontains=word))
+    return found
+
+
+def own_courses(actor: Actor, matching: str = "") -> QuerySet[Course]:
+    """Those that the actor takes or teaches, newest first."""
+    return courses(actor, matching).filter(pk__in=_own_ids(actor)).order_by("-pk")
+
+
+def other_courses(actor: Actor, matching: str = "") -> QuerySet[Course]:
+    return courses(actor, matching).exclude(pk__in=_own_ids(actor))
+
+
+def get_course(actor: Actor, course_id: int) -> Course:
+    if course := courses(actor).filter(pk=course_id).first():
+        return course
+    raise NotFound(_("There is no such course."))
+
+
+def may_run(actor: Actor, course: Course) -> bool:
+    return courses_run_by(actor).filter(pk=course.pk).exists()
+
+
+def get_run_course(actor: Actor, course_id: int) -> Course:
+    course = get_course(actor, course_id)
+    if not may_run(actor, course):
+        raise Forbidden(_("Only the teachers of this course can do this."))
+    return course
+
+
+def is_enrolled(actor: Actor, course: Course) -> bool:
+    return course.enrolments.filter(user=active_user(actor)).exists()
+
+
+def roster(actor: Actor, course_id: int, matching: str = "") -> QuerySet[Enrolment]:
+    """Teachers first. Only those who run the course may see it."""
+    enrolments = get_run_course(actor, course_id).enrolments.select_related("user")
+    if words := matching.strip():
+        enrolments = enrolments.filter(Q(user__name__icontains=words) | Q(user__username__icontains=words))
+    return enrolments.order_by("-is_teacher", "user__username")
+
+
+def _own_ids(actor: Actor) -> QuerySet:
+    return Enrolment.objects.filter(user=active_user(actor)).values("course")

@@ -1,0 +1,106 @@
+"""Creating courses, and enrolling their teachers and students."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Q
+from django.db.models.functions import Lower
+from django.utils.translation import gettext as _
+
+from accounts.actors import Actor, active_user, can, require
+from accounts.models import Course, Enrolment, Permission, User
+from accounts.selectors.courses import get_run_course
+from accounts.selectors.people import people
+from portal.core import audit, counters
+from portal.core.errors import Invalid, NotFound, TooLarge
+from portal.core.validation import validate
+
+MOST_AT_ONCE = 5000
+
+
+@dataclass(frozen=True)
+class Enrolled:
+    added: int
+    already: int
+    unknown: list[str]  # usernames without an active account
+
+
+@transaction.atomic
+def create_course(*, actor: Actor, code: str, name: str, term: str = "", description: str = "") -> Course:
+    """Whoever creates it teaches it."""
+    require(actor, Permission.TEACH)
+    course = _saved(Course(code=code, name=name, term=term, description=description))
+    if user := active_user(actor):
+        Enrolment.objects.create(course=course, user=user, is_teacher=True)
+    audit.record(actor, "course.created", course)
+    return course
+
+
+@transaction.atomic
+def change_course(*, actor: Actor, course_id: int, **changes: str) -> Course:
+    course = locked_course(actor, course_id)
+    for field, value in changes.items():
+        setattr(course, field, value)
+    audit.record(actor, "course.changed", _saved(course))
+    return course
+
+
+@transaction.atomic
+def enrol(*, actor: Actor, course_id: int, usernames: Iterable[str], as_teachers: bool = False) -> Enrolled:
+    """Enrol those that exist, and name the rest. A student can become a teacher this way, but not the reverse."""
+    course = locked_course(actor, course_id)
+    found, unknown = _people_called(actor, usernames)
+    if as_teachers and (unfit := [user for user in found if not can(user, Permission.TEACH)]):
+        message = _("%(name)s does not have a teacher’s role. An admin can change that.")
+        raise Invalid(message % {"name": unfit[0]}, field="usernames")
+    present = course.enrolments.filter(user__in=found)
+    promoted = present.filter(is_teacher=False).update(is_teacher=True) if as_teachers else 0
+    known = set(present.values_list("user", flat=True))
+    new = Enrolment.objects.bulk_create(
+        Enrolment(course=course, user=user, is_teacher=as_teachers) for user in found if user.pk not in known
+    )
+    if new or promoted:
+        counters.bump(counters.VISIBILITY)
+        audit.record(actor, "course.enrolled", course, count=len(new) + promoted, as_teachers=as_teachers)
+    return Enrolled(added=len(new) + promoted, already=len(known) - promoted, unknown=unknown)
+
+
+@transaction.atomic
+def unenrol(*, actor: Actor, course_id: int, user_id: int) -> Enrolment:
+    course = locked_course(actor, course_id)
+    enrolment = course.enrolments.filter(user=user_id).select_related("user").first()
+    if enrolment is None:
+        raise NotFound(_("This person is not in the course."))
+    if enrolment.is_teacher and course.enrolments.filter(is_teacher=True).count() == 1:
+        raise Invalid(_("This is the course’s only teacher. Add another teacher first."))
+    enrolment.delete()
+    counters.bump(counters.VISIBILITY)
+    audit.record(actor, "course.unenrolled", course, user=enrolment.user.username)
+    return enrolment
+
+
+def locked_course(actor: Actor, course_id: int) -> Course:
+    """A course that the actor runs, held until the transaction ends, so that its changes happen in turn."""
+    return Course.objects.select_for_update().get(pk=get_run_course(actor, course_id).pk)
+
+
+def _saved(course: Course) -> Course:
+    course.code, course.name, course.term = (
+        " ".join(text.split()) for text in (course.code, course.name, course.term)
+    )
+    validate(course)
+    course.save()
+    return course
+
+
+def _people_called(actor: Actor, usernames: Iterable[str]) -> tuple[list[User], list[str]]:
+    wanted = {User.normalize_username(name).lower(): name for name in usernames}
+    if len(wanted) > MOST_AT_ONCE:
+        message = _("Enrol at most %(count)d people at a time.") % {"count": MOST_AT_ONCE}
+        raise TooLarge(message, field="usernames")
+    # SQLite lowers only ASCII letters, so a name with other capitals is also looked up as it was typed.
+    everyone = people(actor).alias(lower=Lower("username"))
+    found: list[User] = list(everyone.filter(Q(lower__in=wanted) | Q(username__in=wanted.values())))
+    known = {user.username.lower() for user in found}
+    return found, [name for lower, name in wanted.items() if lower not in known]
