@@ -8,8 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from portal.core.tables import Table, fold
-from portal.folder.layout import LEVELS
-from portal.folder.reading import Folder, Numbering, read_folder, split_list
+from portal.folder.layout import LEVELS, by_spelling
+from portal.folder.reading import Folder, Numbering, course_keys, read_folder, split_list
 from recommender.engine.data import NONE, Catalogue, Dataset, Floats, Ints, Profiles
 from recommender.terms import count_terms, resource_text
 
@@ -53,7 +53,7 @@ def resource_texts(table: Table) -> list[str]:
 
 def _catalogue(folder: Folder, subjects: Numbering, text: bool) -> Catalogue:
     table, size = folder.tables["resources"], len(folder.resources)
-    levels = {fold(name): rank for rank, level in enumerate(LEVELS) for name in (level, *LEVELS[level])}
+    levels = {spelling: list(LEVELS).index(level) for spelling, level in by_spelling(LEVELS).items()}
     owners = [folder.users.numbers.get(owner, NONE) for owner in table.texts("owner")]
     return Catalogue(
         terms=_terms(resource_texts(table) if text else [], size),
@@ -80,8 +80,24 @@ def _profiles(folder: Folder, subjects: Numbering, text: bool) -> Profiles:
         joined=_padded_numbers(table.times("joined"), size),
         subjects=_marks(chosen, (size, len(subjects))),
         goals=_terms(table.texts("goals") if text else [], size),
-        enrolled=_marks([], (size, len(folder.resources))),
+        enrolled=_enrolled(folder),
     )
+
+
+def _enrolled(folder: Folder) -> csr_array:
+    enrolments, sections = folder.tables["enrolments"], folder.tables["sections"]
+    courses: dict[tuple[str, str], int] = {}
+    taken = [
+        (folder.users.numbers[user], courses.setdefault(course, len(courses)))
+        for user, course in zip(enrolments.texts("user"), course_keys(enrolments), strict=True)
+    ]
+    taught = [
+        (courses[course], folder.resources.numbers[resource])
+        for resource, course in zip(sections.texts("resource"), course_keys(sections), strict=True)
+        if course in courses
+    ]
+    users, resources = len(folder.users), len(folder.resources)
+    return (_marks(taken, (users, len(courses))) @ _marks(taught, (len(courses), resources))).sign()
 
 
 def _terms(texts: list[str], size: int) -> csr_array:

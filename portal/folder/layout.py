@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from portal.core.tables import Limits
+from portal.core.tables import Limits, fold
 
 Spellings = dict[str, tuple[str, ...]]
 
@@ -11,6 +11,7 @@ LIMITS = Limits(megabytes=500, rows=10_000_000)
 USER = ("username", "user id", "student", "student id", "用户", "用户名", "学号")
 RESOURCE = ("resource id", "item", "item id", "资源", "资源编号")
 TIME = ("timestamp", "date", "datetime", "时间", "日期")
+TERM = ("semester", "学期")
 COURSE = ("course code", "课程", "课程代码")
 
 
@@ -38,7 +39,8 @@ FILES = {
             "page": ("body", "正文"),
             "owner": ("teacher", "教师", "上传者"),
             "visibility": ("可见范围",),
-            "published": ("发布时间",),
+            "published": ("上传时间",),
+            "release": ("发布时间",),
         },
     ),
     "users": Layout(
@@ -51,6 +53,7 @@ FILES = {
             "major": ("专业",),
             "year": ("年级",),
             "joined": ("注册时间",),
+            "status": ("状态",),
             "interests": ("兴趣",),
             "goals": ("学习目标",),
         },
@@ -70,7 +73,18 @@ FILES = {
         },
     ),
     "trust": Layout(("user", "trusts"), {"user": USER, "trusts": ("trusted", "信任"), "weight": ("权重",)}),
-    "groups": Layout(("group", "user"), {"group": ("group id", "小组"), "user": USER}),
+    "groups": Layout(("group", "user"), {"group": ("group id", "小组"), "user": USER, "name": ("名称",)}),
+    "courses": Layout(
+        ("course",),
+        {"course": ("code", *COURSE), "term": TERM, "name": ("title", "名称"), "description": ("简介",)},
+    ),
+    "enrolments": Layout(
+        ("course", "user"), {"course": COURSE, "term": TERM, "user": USER, "role": ("角色",)}
+    ),
+    "sections": Layout(
+        ("course", "section", "resource"),
+        {"course": COURSE, "term": TERM, "section": ("章节",), "resource": RESOURCE},
+    ),
 }
 
 # In the order of the engine's actions.
@@ -82,7 +96,26 @@ ACTIONS: Spellings = {
 }
 # From the easiest.
 LEVELS: Spellings = {
-    "beginner": ("introductory", "basic", "easy", "入门", "初级", "简单", "简单(初级)"),
+    "introductory": ("beginner", "basic", "easy", "入门", "初级", "简单", "简单(初级)"),
     "intermediate": ("medium", "中级", "进阶", "一般(中级)"),
     "advanced": ("hard", "高级", "难", "难(高级)"),
 }
+TYPES: Spellings = {
+    "material": ("course material", "lecture", "课程资料", "课件"),
+    "tool": ("tools", "工具"),
+    "exercise": ("exercises", "exercises and tests", "test", "quiz", "习题", "习题与测试"),
+    "training": ("practical training", "lab", "实训"),
+    "paper": ("research paper", "research papers", "论文", "研究论文"),
+    "case": ("multimedia case", "multimedia cases", "video", "案例", "多媒体案例"),
+}
+LANGUAGES: Spellings = {
+    "en": ("english", "en-gb", "en-us", "英语", "英文"),
+    "zh": ("chinese", "zh-cn", "zh-hans", "zh-hant", "zh-tw", "中文", "汉语"),
+}
+ROLES: Spellings = {"student": ("学生",), "teacher": ("教师", "老师"), "admin": ("管理员",)}
+STATUSES: Spellings = {"active": ("正常",), "suspended": ("停用",)}
+VISIBILITIES: Spellings = {"private": ("私有",), "campus": ("校内",), "public": ("公开",)}
+
+
+def by_spelling(choices: Spellings) -> dict[str, str]:
+    return {fold(spelling): choice for choice, others in choices.items() for spelling in (choice, *others)}

@@ -70,6 +70,8 @@ def read_folder(path: Path, *, zone: tzinfo = UTC) -> Folder:
     member = users.add_column(tables["groups"].ids("user"))
     kept = _last_of_each_pair(group, member)
     memberships = Memberships(group[kept], member[kept])
+    users.add_column(tables["enrolments"].ids("user"))
+    resources.add_column(tables["sections"].ids("resource"))
     return Folder(
         path, tables, users, resources, groups, events, ratings, rating_rows, trust, memberships, notices
     )
@@ -78,6 +80,12 @@ def read_folder(path: Path, *, zone: tzinfo = UTC) -> Folder:
 def split_list(cell: str) -> list[str]:
     """The different entries of a cell such as `python; loops`."""
     return list(dict.fromkeys(filter(None, map(str.strip, re.split("[;；]", cell)))))
+
+
+def course_keys(table: Table) -> list[tuple[str, str]]:
+    """Each row's course, which is known by its code and term."""
+    table.ids("course")
+    return list(zip(table.texts("course"), table.texts("term"), strict=True))
 
 
 def _tables(path: Path, notices: list[str]) -> dict[str, Table]:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, tzinfo
 from typing import TypeVar
@@ -14,6 +14,7 @@ from portal.core.errors import Invalid
 from portal.core.tables import cells
 from portal.core.tables.wording import gettext as _
 
+Item = TypeVar("Item")
 Value = TypeVar("Value")
 
 MAX_FAULTS_SHOWN = 10
@@ -30,6 +31,9 @@ class Column:
 
     values: list[str]
     codes: NDArray[np.int32]
+
+    def texts(self) -> list[str]:
+        return [self.values[code] for code in self.codes.tolist()]
 
     def mapped(self, change: Callable[[str], str]) -> "Column":
         changed = list(map(change, self.values))
@@ -63,8 +67,7 @@ class Table:
         return self.columns.get(key) or Column([""][: len(self)], np.zeros(len(self), dtype=np.int32))
 
     def texts(self, key: str) -> list[str]:
-        column = self.column(key)
-        return [column.values[code] for code in column.codes.tolist()]
+        return self.column(key).texts()
 
     def records(self) -> Iterator[tuple[int, dict[str, str]]]:
         """Each row's number and its cells, for the columns that the file has."""
@@ -76,6 +79,15 @@ class Table:
         """Each row's value. `parse` sees each different text once, and refuses one by raising `Invalid`."""
         values = self._parse(key, parse)
         return [values[code] for code in self.column(key).codes.tolist()]
+
+    def built(self, build: Callable[[int], Value], columns: Mapping[str, str]) -> list[Value]:
+        """`build(row)` for each row. A refusal's field names its column, or is a key of `columns`."""
+
+        def place(row: int, fault: Invalid) -> Invalid:
+            field = fault.field or next(iter(self.columns))
+            return self.refusal(row, columns.get(field, field), fault.message)
+
+        return _all_or_faults(range(len(self)), build, place)
 
     def ids(self, key: str, *, unique: bool = False) -> Column:
         column = self.column(key)
@@ -129,16 +141,26 @@ class Table:
 
     def _parse(self, key: str, parse: Callable[[str], Value]) -> list[Value]:
         column = self.column(key)
-        values = []
-        faults: list[str] = []
-        for code, text in enumerate(column.values):
-            try:
-                values.append(parse(text))
-            except Invalid as fault:
-                if len(faults) == MAX_FAULTS_SHOWN:
-                    faults.append(_("Later rows of this column have faults too."))
-                    break
-                faults.append(self.refusal(int(np.argmax(column.codes == code)), key, fault.message).message)
-        if faults:
-            raise Invalid("\n".join(faults))
-        return values
+
+        def place(code: int, fault: Invalid) -> Invalid:
+            return self.refusal(int(np.argmax(column.codes == code)), key, fault.message)
+
+        return _all_or_faults(column.values, parse, place)
+
+
+def _all_or_faults(
+    items: Iterable[Item], convert: Callable[[Item], Value], place: Callable[[int, Invalid], Invalid]
+) -> list[Value]:
+    values = []
+    faults: list[str] = []
+    for number, item in enumerate(items):
+        try:
+            values.append(convert(item))
+        except Invalid as fault:
+            if len(faults) == MAX_FAULTS_SHOWN:
+                faults.append(_("Later rows have faults too."))
+                break
+            faults.append(place(number, fault).message)
+    if faults:
+        raise Invalid("\n".join(faults))
+    return values

@@ -6,12 +6,11 @@ import pytest
 from portal.core.errors import Invalid
 from portal.folder.dataset import load_dataset
 from recommender.engine.data import NONE, Action
+from tests.portal.folder.folders import write
 
 
-def load(folder, *, text=True, **files):
-    for name, content in files.items():
-        (folder / f"{name}.csv").write_text(content, encoding="utf-8")
-    return load_dataset(folder, text=text)
+def load(folder, **files):
+    return load_dataset(write(folder, **files))
 
 
 def test_listed_ids_come_first_and_placeholders_follow(tmp_path):
@@ -84,3 +83,12 @@ def test_a_run_without_text_loads_neither_django_nor_the_analyser(tmp_path):
         "print({'django', 'search.analyser'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code, tmp_path], text=True).strip() == "set()"
+
+
+def test_a_student_is_linked_to_the_resources_of_their_courses(tmp_path):
+    data = load(
+        tmp_path,
+        enrolments="course,term,user\nCS101,Spring,a\nCS101,Autumn,b\n",
+        sections="course,term,section,resource\nCS101,Spring,Week 1,x\nCS101,Spring,Week 2,x\n",
+    ).data
+    assert data.profiles.enrolled.toarray().tolist() == [[1], [0]]

@@ -1,0 +1,153 @@
+"""Accounts, trust, study groups and courses in bulk. The caller holds the transaction. Nothing is removed."""
+
+from collections.abc import Container, Iterable, Mapping, Sequence
+from typing import Any
+
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX, make_password
+from django.core.exceptions import ValidationError
+
+from accounts.actors import Actor, require_system
+from accounts.models import Course, Enrolment, Membership, Role, StudyGroup, Trust, User
+from accounts.services.accounts import change_account
+from portal.core import counters
+from portal.core.bulk import Tally, insert_rows
+from portal.core.errors import Invalid
+from portal.core.folder_ids import keys_by_folder_id
+from portal.core.validation import validate
+
+BATCH = 5_000
+
+CourseKey = tuple[str, str]  # code and term
+
+
+def username_key(username: str) -> str:
+    """Usernames that differ only in letter case or width name one account."""
+    return User.normalize_username(username).lower()
+
+
+def check_username(username: str) -> None:
+    try:
+        User._meta.get_field("username").clean(User.normalize_username(username), None)
+    except ValidationError as error:
+        raise Invalid(error.messages[0]) from None
+
+
+def check_profile(profile: Mapping[str, Any]) -> None:
+    validate(User(**profile), exclude=["username", "password", "role"])
+
+
+def import_accounts(
+    *, actor: Actor, accounts: Sequence[tuple[str, Mapping[str, Any]]], teachers: Container[str] = ()
+) -> tuple[list[int], Tally]:
+    """Each is a checked username and fields of `User`. Returns their primary keys.
+
+    New accounts have no password and, unless told, are students or else named in `teachers`. An account that
+    someone already uses is theirs, and is left as it is.
+    """
+    require_system(actor)
+    keys = {username_key(name): pk for name, pk in User.objects.values_list("username", "pk").iterator()}
+    known, no_password = len(keys), make_password(None)
+    changed = overruled = 0
+    for start in range(0, len(accounts), BATCH):
+        new: dict[str, User] = {}
+        profiles = {}
+        for username, profile in accounts[start : start + BATCH]:
+            key = username_key(username)
+            if key not in keys and key not in new:
+                fields = {"role_id": Role.TEACHER if username in teachers else Role.STUDENT, **profile}
+                new[key] = User(username=User.normalize_username(username), password=no_password, **fields)
+            elif key in keys and profile:
+                profiles[keys[key]] = profile
+        User.objects.bulk_create(new.values())
+        keys.update((key, user.pk) for key, user in new.items())
+        for user in User.objects.filter(pk__in=profiles):
+            changes = {
+                field: value for field, value in profiles[user.pk].items() if getattr(user, field) != value
+            }
+            if not user.is_active:
+                changes.pop("is_active", None)  # Only an admin lifts a suspension.
+            if changes and (user.last_login or not user.password.startswith(UNUSABLE_PASSWORD_PREFIX)):
+                overruled += 1
+            elif changes:
+                change_account(actor=actor, user_id=user.pk, role=changes.pop("role_id", None), **changes)
+                changed += 1
+    return [keys[username_key(name)] for name, _ in accounts], Tally(len(keys) - known, changed, overruled)
+
+
+def import_trust(*, actor: Actor, links: Iterable[tuple[int, int, float]]) -> Tally:
+    """Each is who trusts, whom, and how much."""
+    require_system(actor)
+    weights = {(user, trusted): weight for user, trusted, weight in links if user != trusted}
+    changed = [
+        Trust(pk=pk, weight=wanted)
+        for pk, user, trusted, weight in Trust.objects.values_list(
+            "pk", "user", "trusted", "weight"
+        ).iterator()
+        if (wanted := weights.pop((user, trusted), weight)) != weight
+    ]
+    Trust.objects.bulk_update(changed, ["weight"], batch_size=500)
+    insert_rows(
+        Trust, ["user_id", "trusted_id", "weight"], ((*pair, weight) for pair, weight in weights.items())
+    )
+    return Tally(len(weights), len(changed))
+
+
+def import_groups(
+    *, actor: Actor, members: Sequence[tuple[str, int]], names: Mapping[str, str]
+) -> tuple[Tally, Tally]:
+    """Each member is a group's id in the folder and a user. A new group's first member owns it."""
+    require_system(actor)
+    keys = keys_by_folder_id(StudyGroup.objects.all())
+    new: dict[str, StudyGroup] = {}
+    for group, user in members:
+        if group not in keys and group not in new:
+            new[group] = StudyGroup(import_id=group, name=names.get(group, group), owner_id=user)
+    StudyGroup.objects.bulk_create(new.values())
+    keys.update((folder_id, group.pk) for folder_id, group in new.items())
+    known = set(Membership.objects.values_list("group", "user"))
+    pairs = dict.fromkeys((keys[group], user) for group, user in members)
+    joined = Membership.objects.bulk_create(
+        Membership(group_id=group, user_id=user) for group, user in pairs if (group, user) not in known
+    )
+    if joined:
+        counters.bump(counters.VISIBILITY)
+    return Tally(len(new)), Tally(len(joined))
+
+
+def import_courses(
+    *, actor: Actor, courses: Mapping[CourseKey, Mapping[str, str]]
+) -> tuple[dict[CourseKey, int], Tally]:
+    """A course that has only been named by its code takes its name and description when they come."""
+    require_system(actor)
+    known = {(course.code, course.term): course for course in Course.objects.all()}
+    added = changed = overruled = 0
+    for (code, term), details in courses.items():
+        course = known.get((code, term))
+        if course is None:
+            known[code, term] = Course.objects.create(code=code, term=term, **{"name": code, **details})
+            added += 1
+        elif any(getattr(course, field) != value for field, value in details.items()):
+            if course.name == code and not course.description:
+                changed += Course.objects.filter(pk=course.pk).update(**details)
+            else:
+                overruled += 1
+    return {key: course.pk for key, course in known.items()}, Tally(added, changed, overruled)
+
+
+def import_enrolments(*, actor: Actor, enrolments: Iterable[tuple[int, int, bool]]) -> Tally:
+    """Each is a course, a user, and whether they teach it."""
+    require_system(actor)
+    wanted = {(course, user): is_teacher for course, user, is_teacher in enrolments}
+    overruled = sum(
+        wanted.pop((course, user), is_teacher) != is_teacher
+        for course, user, is_teacher in Enrolment.objects.values_list(
+            "course", "user", "is_teacher"
+        ).iterator()
+    )
+    Enrolment.objects.bulk_create(
+        Enrolment(course_id=course, user_id=user, is_teacher=is_teacher)
+        for (course, user), is_teacher in wanted.items()
+    )
+    if wanted:
+        counters.bump(counters.VISIBILITY)
+    return Tally(len(wanted), overruled=overruled)

@@ -1,0 +1,55 @@
+"""Writing more rows than the ORM can build in good time."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.models import Model
+
+SQLITE_CACHE_KILOBYTES = 128 * 1024
+
+
+@dataclass(frozen=True)
+class Tally:
+    """What a bulk write did with the rows that it was given."""
+
+    added: int = 0
+    changed: int = 0
+    # They differ from what the portal has, and the portal's own was kept.
+    overruled: int = 0
+
+
+def insert_rows(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Values go to the database as they are: no defaults, conversions or signals."""
+    quote = connection.ops.quote_name
+    target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            cursor.executemany(
+                f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", list(rows)
+            )
+
+
+def refresh_statistics() -> None:
+    """PostgreSQL would plan the rest of the transaction as if the new rows were not there."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("ANALYZE")
+
+
+@contextmanager
+def bulk_transaction() -> Iterator[None]:
+    """SQLite's usual cache of 2 MB would write and read the same index pages over and over."""
+    with connection.cursor() as cursor, ExitStack() as stack:
+        if connection.vendor == "sqlite":
+            (usual,) = cursor.execute("PRAGMA cache_size").fetchone()
+            cursor.execute(f"PRAGMA cache_size = -{SQLITE_CACHE_KILOBYTES}")
+            stack.callback(cursor.execute, f"PRAGMA cache_size = {usual}")
+        with transaction.atomic():
+            yield

@@ -1,0 +1,217 @@
+"""A folder's rows in the portal's terms, checked against its rules before anything is written."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from django.db.models import Model
+from django.utils import timezone
+
+from accounts.models import Course, Role, StudyGroup
+from accounts.services.importing import CourseKey, check_profile, check_username, username_key
+from portal.core.errors import Invalid
+from portal.core.tables import Table, fold
+from portal.core.validation import validate
+from portal.folder import layout
+from portal.folder.reading import Folder, course_keys, split_list
+from recommender.engine.data import Floats
+from resources.models import Rating, Resource, Section, Subject, Version
+from resources.models.details import Licence
+from resources.services.editing import checked_version
+from resources.services.importing import SubjectPath
+
+USER_COLUMNS = [
+    ("users", "username"),
+    ("resources", "owner"),
+    ("events", "user"),
+    ("ratings", "user"),
+    ("trust", "user"),
+    ("trust", "trusts"),
+    ("groups", "user"),
+    ("enrolments", "user"),
+]
+# Cells that are stored as they are, and the fields that set their greatest length.
+PLAIN_COLUMNS: list[tuple[str, str, type[Model], str]] = [
+    ("resources", "id", Resource, "import_id"),
+    ("events", "resource", Resource, "import_id"),
+    ("ratings", "resource", Resource, "import_id"),
+    ("sections", "resource", Resource, "import_id"),
+    ("ratings", "review", Rating, "comment"),
+    ("groups", "group", StudyGroup, "name"),
+    ("groups", "name", StudyGroup, "name"),
+    ("sections", "section", Section, "title"),
+    *((kind, "course", Course, "code") for kind in ("enrolments", "sections")),
+    *((kind, "term", Course, "term") for kind in ("enrolments", "sections")),
+]
+LICENCES: layout.Spellings = {
+    licence.value: (f"{licence.value} 4.0", str(licence.label)) for licence in Licence
+}
+
+
+@dataclass(frozen=True)
+class ResourceRow:
+    details: dict[str, Any]
+    subject: SubjectPath
+    file: Path | None
+    owner: str
+    visibility: str
+    release_at: datetime | None
+    published_at: datetime | None
+
+
+def check_cells(folder: Folder) -> None:
+    for kind, key in USER_COLUMNS:
+        folder.tables[kind].parsed(key, lambda name: check_username(name) if name else None)
+    folder.tables["sections"].ids("section")
+    for kind, key, model, field in PLAIN_COLUMNS:
+        folder.tables[kind].parsed(key, partial(_check_text, model, field))
+
+
+def moments(seconds: Floats) -> list[datetime | None]:
+    return [None if math.isnan(time) else datetime.fromtimestamp(time, UTC) for time in seconds.tolist()]
+
+
+def profiles(table: Table) -> list[dict[str, Any]]:
+    """For each row of users.csv, the fields of its account that it fills."""
+    roles = {name: layout.ROLES.get(name, ()) for name in Role.objects.values_list("name", flat=True)}
+    fields: dict[str, list[Any]] = {key: table.texts(key) for key in ("name", "email", "major")}
+    fields["role_id"] = table.choices("role", roles, default="").texts()
+    fields["joined_at"] = _moments_in(table, "joined")
+    years = table.numbers("year").tolist()
+    statuses = table.choices("status", layout.STATUSES, default="").texts()
+    usernames = table.texts("username")
+    first_rows: dict[str, int] = {}
+
+    def build(row: int) -> dict[str, Any]:
+        if (first := first_rows.setdefault(username_key(usernames[row]), row)) != row:
+            message = f"“{usernames[row]}” is the same account as in row {table.row_numbers[first]}."
+            raise Invalid(message, field="username")
+        profile = {field: values[row] for field, values in fields.items() if values[row]}
+        if not math.isnan(years[row]):
+            if years[row] % 1 or not 0 <= years[row] < 10_000:
+                raise Invalid("Write the year as a whole number, such as 2.", field="year")
+            profile["year"] = int(years[row])
+        if statuses[row]:
+            profile["is_active"] = statuses[row] == "active"
+        check_profile(profile)
+        return profile
+
+    return table.built(build, {})
+
+
+def resource_rows(folder: Folder) -> list[ResourceRow]:
+    """An empty cell says nothing, so it leaves what the portal has."""
+    table = folder.tables["resources"]
+    fields: dict[str, list[Any]] = {key: table.texts(key) for key in ("title", "description", "url")}
+    fields["body"] = table.texts("page")
+    fields["tags"] = table.parsed("tags", split_list)
+    fields["type"] = _known(folder, "type", layout.TYPES)
+    fields["level"] = _known(folder, "level", layout.LEVELS)
+    fields["licence"] = _known(folder, "licence", LICENCES)
+    languages = layout.by_spelling(layout.LANGUAGES)
+    fields["language"] = table.parsed("language", lambda name: name and languages.get(fold(name), "other"))
+
+    def build(row: int) -> dict[str, Any]:
+        given = {field: values[row] for field, values in fields.items() if values[row]}
+        version = checked_version(Version(number=1, **given))
+        return {field: getattr(version, field) for field in given}
+
+    columns = (
+        table.built(build, {"body": "page"}),
+        table.parsed("subject", subject_path),
+        table.parsed("file", partial(_file_within, folder.path.resolve())),
+        table.texts("owner"),
+        table.choices("visibility", layout.VISIBILITIES, default="").texts(),
+        _moments_in(table, "release"),
+        _moments_in(table, "published"),
+    )
+    return [ResourceRow(*cells) for cells in zip(*columns, strict=True)]
+
+
+def subject_path(cell: str) -> SubjectPath:
+    """`Finance | 金融 > Bonds | 债券`: from the top of the tree, each name with its Chinese one, if any."""
+    names = [step.partition("|") for step in cell.split(" > ") if step]
+    path = tuple((name.strip(), name_zh.strip()) for name, _, name_zh in names)
+    for name, name_zh in path:
+        validate(Subject(name=name, name_zh=name_zh))
+    return path
+
+
+def courses(folder: Folder) -> dict[CourseKey, dict[str, str]]:
+    """Those of courses.csv with their details, then those that only the other files name."""
+    table = folder.tables["courses"]
+    keys, fields = course_keys(table), {key: table.texts(key) for key in ("name", "description")}
+
+    def build(row: int) -> dict[str, str]:
+        code, term = keys[row]
+        details = {field: values[row] for field, values in fields.items() if values[row]}
+        _check_text(Course, "code", code)
+        # Without its code, so that a course that is already there is no fault.
+        validate(Course(term=term, **{"name": code, **details}), exclude=["code"])
+        return details
+
+    found = dict(zip(keys, table.built(build, {"code": "course"}), strict=True))
+    for key in course_keys(folder.tables["enrolments"]) + course_keys(folder.tables["sections"]):
+        found.setdefault(key, {})
+    return found
+
+
+def stars(folder: Folder, scale: tuple[float, float] | None) -> Floats:
+    """The ratings, with the ends of their scale at one star and five."""
+    low, high = scale or (1, 5)
+    values = folder.ratings.value
+    outside = np.flatnonzero((values < low) | (values > high))
+    if len(outside):
+        first = outside[np.argmin(folder.rating_rows[outside])]
+        raise folder.tables["ratings"].refusal(
+            int(folder.rating_rows[first]),
+            "rating",
+            f"{values[first]:g} is not between {low:g} and {high:g}. If the ratings use another scale, "
+            f"name it, as in --rating-scale={values.min():g}:{values.max():g}.",
+        )
+    return np.round(1 + 4 * (values - low) / (high - low), 6)
+
+
+def _moments_in(table: Table, key: str) -> list[datetime | None]:
+    return moments(table.times(key, zone=timezone.get_default_timezone()))
+
+
+def _check_text(model: type[Model], name: str, text: str) -> None:
+    field: Any = model._meta.get_field(name)
+    for validator in field.validators:
+        if len(text) > validator.limit_value:
+            raise Invalid(f"Use at most {validator.limit_value:,} characters, not {len(text):,}.", field=name)
+
+
+def _known(folder: Folder, key: str, choices: layout.Spellings) -> list[str]:
+    """A label that the portal lacks is no reason to turn a catalogue away."""
+    table, spellings = folder.tables["resources"], layout.by_spelling(choices)
+    unknown = Counter(text for text in table.texts(key) if text and fold(text) not in spellings)
+    if unknown:
+        folder.notices.append(
+            f"{table.name}: the {key} is ignored where it is not one of {', '.join(choices)}. "
+            f"Rows: {unknown.total():,}, such as “{unknown.most_common(1)[0][0][:60]}”."
+        )
+    return table.parsed(key, lambda text: spellings.get(fold(text), ""))
+
+
+def _file_within(root: Path, cell: str) -> Path | None:
+    if not cell:
+        return None
+    named = root / cell.replace("\\", "/")
+    try:
+        if not named.resolve().is_relative_to(root):
+            raise Invalid(
+                f"“{cell}” is outside the folder. Copy the file into it, and give its path from there."
+            )
+        if not named.is_file():
+            raise Invalid(f"The folder has no file “{cell}”.")
+        named.open("rb").close()
+    except (OSError, RuntimeError) as error:
+        raise Invalid(f"“{cell[:200]}” cannot be opened: {getattr(error, 'strerror', error)}.") from None
+    return named
