@@ -32,6 +32,7 @@ class Child:
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "portal", *self.arguments],
             stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,  # Their logs go to standard error.
             cwd=home_folder(),
             env=os.environ
             | {

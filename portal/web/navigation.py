@@ -50,6 +50,32 @@ MANAGE_PAGES = [
         ACCOUNTS,
     ),
     Link(
+        "teaching:review_queue",
+        "check",
+        _("Review"),
+        _("Approve or return what waits to be published."),
+        REVIEW,
+    ),
+    Link("teaching:reports", "flag", _("Reports"), _("What readers say is wrong with a resource."), MODERATE),
+    Link(
+        "groups:rings",
+        "shield",
+        _("Suspicious activity"),
+        _("Accounts that seem to rate in concert."),
+        MODERATE,
+    ),
+    Link("teaching:subjects", "tag", _("Subjects"), _("The tree of subjects and knowledge points."), PORTAL),
+    Link(
+        "search:insights", "search", _("Search"), _("What people look for, and synonyms that help."), PORTAL
+    ),
+    Link(
+        "recommender:runs",
+        "spark",
+        _("Recommendations"),
+        _("How the daily lists are made and received."),
+        PORTAL,
+    ),
+    Link(
         "accounts:site_settings",
         "settings",
         _("Settings"),

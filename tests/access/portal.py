@@ -1,7 +1,7 @@
 from tests.access.rules import ADMIN, ANYONE, Rule
 
 RULES = [
-    Rule("manage", ADMIN),
+    Rule("manage", ADMIN | {"reviewer", "moderator"}),
     Rule("set_language", ANYONE, "post"),
     Rule("demo_sign_in", set(), "post", data=lambda world: {"account": "admin"}),
     Rule("health", ANYONE),
