@@ -1,0 +1,68 @@
+import json
+
+import pytest
+from django.core.management import call_command
+
+from tests import campus
+from tests.campus import api_of, browser_of
+
+pytestmark = pytest.mark.django_db
+
+
+def test_the_schema_builds_without_warnings_and_has_the_documented_paths(tmp_path):
+    file = tmp_path / "schema.json"
+    call_command("spectacular", "--fail-on-warn", "--validate", "--format", "openapi-json", "--file", file)
+    one = "resources/{resource_id}/"
+    documented = [
+        "resources/",
+        one,
+        f"{one}download/",
+        f"{one}versions/",
+        "search/",
+        "recommendations/daily/",
+    ]
+    assert {f"/api/v1/{path}" for path in documented} <= set(json.loads(file.read_text())["paths"])
+
+
+def test_the_migrations_match_the_models():
+    call_command("makemigrations", "--check", "--dry-run", verbosity=0)
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "status", "code"),
+    [
+        ("get", "nowhere/", 404, "not_found"),
+        ("get", "resources/1/", 404, "not_found"),
+        ("get", f"resources/{10**30}/", 404, "not_found"),
+        ("get", "resources/?page=9", 404, "not_found"),
+        ("get", "resources/?type=poem", 400, "invalid"),
+        ("get", "people/?q=%00", 400, "invalid"),
+        ("post", "resources/", 403, "forbidden"),
+        ("put", "resources/", 405, "method_not_allowed"),
+    ],
+)
+def test_api_errors_have_one_format(student, method, path, status, code):
+    response = getattr(api_of(student), method)(f"/api/v1/{path}")
+    assert (response.status_code, response.json()["code"]) == (status, code)
+    assert set(response.json()) == {"code", "detail", "fields"}
+
+
+@pytest.mark.parametrize("path", ["/nowhere/", "/resources/%00/", "/resources/teachers/?q=%00"])
+def test_a_bad_address_gets_a_page_that_says_so(path):
+    response = browser_of(None).get(path)
+    assert response.status_code in (400, 404)
+    assert "Browse the library" in response.text
+
+
+def test_a_form_from_another_site_is_refused(teacher):
+    resource, client = campus.resource(teacher), browser_of(teacher)
+    client.handler.enforce_csrf_checks = True
+    assert client.post(f"/resources/{resource.pk}/delete/").status_code == 403
+    assert client.delete(f"/api/v1/resources/{resource.pk}/").status_code == 403
+
+
+def test_the_language_follows_the_browser_until_one_is_chosen():
+    client, chinese = browser_of(None), {"Accept-Language": "zh-CN,zh;q=0.9"}
+    assert "忘记密码" in client.get("/sign-in/", headers=chinese).text
+    client.post("/language/", {"language": "en"})
+    assert "Forgot your password?" in client.get("/sign-in/", headers=chinese).text

@@ -1,0 +1,85 @@
+import os
+import signal
+import subprocess
+from urllib.parse import urlsplit
+
+import pytest
+
+from tests.processes.portal import portal_in, wait_for
+
+
+@pytest.fixture
+def portal(tmp_path):
+    with portal_in(tmp_path) as portal:
+        yield portal
+
+
+def processes():
+    """Every living process's parent and command, by its id."""
+    listing = subprocess.run(
+        ["ps", "-A", "-ww", "-o", "pid=,ppid=,stat=,args="], capture_output=True, text=True
+    )
+    rows = (line.split(maxsplit=3) for line in listing.stdout.splitlines())
+    return {
+        int(pid): (int(parent), command) for pid, parent, state, command in rows if not state.startswith("Z")
+    }
+
+
+def family(pid):
+    children = {child: command for child, (parent, command) in processes().items() if parent == pid}
+    return children | {
+        grandchild: command for child in children for grandchild, command in family(child).items()
+    }
+
+
+def test_serve_is_safe_by_default_does_its_jobs_revives_a_child_and_stops_whole(portal):
+    # A user's own folder of this name must not be taken for ours.
+    (portal.folder / "search").mkdir()
+    (portal.folder / "search" / "__init__.py").write_text("raise SystemExit('shadowed')")
+    (portal.folder / "users.csv").write_text("username,role\nwang,teacher\n")
+    portal.start()
+
+    assert portal.fetch(urlsplit(portal.printed(r"http://\S+/setup/\S+")).path)[0] == 200
+    assert "Enter as an admin" not in portal.fetch("/sign-in/")[1]
+    assert "DEBUG" not in portal.fetch("/nowhere/")[1]
+    assert portal.fetch("/healthz", Host="elsewhere.example")[0] == 400
+    assert (portal.folder / "home").stat().st_mode & 0o077 == 0
+    assert "already running" in portal.run("serve", "--port", "0", check=False).stderr
+
+    worker = next(pid for pid, command in family(portal.process.pid).items() if "worker quick" in command)
+    os.kill(worker, signal.SIGKILL)
+    portal.run("import_data", ".")
+    token = portal.token("wang")
+    form = b'--b\r\nContent-Disposition: form-data; name="%s"%s\r\n\r\n%s\r\n'
+    body = (
+        form % (b"title", b"", b"Notes")
+        + form % (b"file", b'; filename="a.txt"', b"amortisation")
+        + b"--b--\r\n"
+    )
+    headers = {"Authorization": f"Bearer {token}", "Content-Type": "multipart/form-data; boundary=b"}
+    assert portal.fetch("/api/v1/resources/", body, **headers)[0] == 201
+    wait_for(lambda: portal.api(token, "search/?q=amortisation")["count"] == 1)
+
+    members = family(portal.process.pid)
+    assert sum(" web " in command for command in members.values()) >= 3
+    portal.stop()
+    assert portal.process.returncode == 0
+    wait_for(lambda: not members.keys() & processes().keys(), 10)
+    assert "Traceback" not in portal.log.read_text()
+
+
+def test_no_child_outlives_a_killed_supervisor(portal):
+    portal.start()
+    members = family(portal.process.pid)
+    assert len(members) >= 5
+    portal.stop(signal.SIGKILL)
+    wait_for(lambda: not members.keys() & processes().keys(), 30)
+
+
+@pytest.mark.parametrize(
+    ("variable", "value"), [("STUDYSHELF_URL", "shelf.example.edu"), ("DATABASE_URL", "mysql://host/db")]
+)
+def test_a_wrong_setting_is_named_in_one_line(portal, variable, value):
+    portal.environment[variable] = value
+    (line,) = portal.run("serve", check=False).stderr.splitlines()
+    assert variable in line
