@@ -29,7 +29,7 @@ def check_username(username: str) -> None:
     try:
         User._meta.get_field("username").clean(User.normalize_username(username), None)
     except ValidationError as error:
-        raise Invalid(error.messages[0]) from None
+        raise Invalid(f"{username[:60]!r}: {error.messages[0]}") from None
 
 
 def check_profile(profile: Mapping[str, Any]) -> None:

@@ -25,7 +25,7 @@ FILES = {
     "resources": Layout(
         ("id", "title"),
         {
-            "id": ("resource", *RESOURCE, "编号"),
+            "id": ("resource", *RESOURCE, "course id", "course index", "编号"),
             "title": ("name", "标题", "名称", "课程名称"),
             "description": ("summary", "abstract", "简介", "描述"),
             "type": ("类型",),

@@ -59,6 +59,11 @@ def read_folder(path: Path, *, zone: tzinfo = UTC) -> Folder:
     """Times without an offset are in `zone`."""
     notices: list[str] = []
     tables = _tables(path, notices)
+    # Catalogues list a resource once under each of its subjects.
+    for kind, keys in (("resources", ["id", "title"]), ("users", list(FILES["users"].columns))):
+        table, tables[kind] = tables[kind], tables[kind].without_repeats(keys)
+        if repeats := len(table) - len(tables[kind]):
+            notices.append(f"{table.name}: rows skipped because they repeat an earlier one: {repeats:,}.")
     users, resources, groups = Numbering(), Numbering(), Numbering()
     users.add_column(tables["users"].ids("username", unique=True))
     resources.add_column(tables["resources"].ids("id", unique=True))

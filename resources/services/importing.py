@@ -12,6 +12,7 @@ from django.utils import timezone
 from accounts.actors import Actor, require_system
 from portal.core.bulk import Tally
 from portal.core.folder_ids import keys_by_folder_id
+from portal.core.tables import fold
 from resources.models import Placement, Resource, Section, Subject, Version, Visibility
 from resources.services.changes import announce_change
 from resources.services.editing import mirror_version, update_resource
@@ -45,7 +46,7 @@ def import_subjects(*, actor: Actor, paths: Iterable[SubjectPath]) -> tuple[dict
     anywhere: dict[str, int] = {}
 
     def remember(subject: Subject) -> int:
-        for name in filter(None, (subject.name.casefold(), subject.name_zh.casefold())):
+        for name in (fold(name) for name in (subject.name, subject.name_zh) if name):
             below.setdefault((subject.parent_id, name), subject.pk)
             anywhere.setdefault(name, subject.pk)
         return subject.pk
@@ -57,7 +58,7 @@ def import_subjects(*, actor: Actor, paths: Iterable[SubjectPath]) -> tuple[dict
     for path in sorted(dict.fromkeys(paths), key=len, reverse=True):
         parent = None
         for name, name_zh in path:
-            found = below.get((parent, name.casefold())) or (len(path) == 1 and anywhere.get(name.casefold()))
+            found = below.get((parent, fold(name))) or (len(path) == 1 and anywhere.get(fold(name)))
             added += not found
             parent = found or remember(Subject.objects.create(parent_id=parent, name=name, name_zh=name_zh))
         if parent:

@@ -20,6 +20,8 @@ from portal.core.tables.writing import unguarded
 ROWS_ABOVE_HEADER = 30
 # Small enough that a batch is freed before the garbage collector would walk it.
 BATCH = 500
+# A table that was copied from a chat or a README ends in its code fence.
+NO_ROW = ("", "```")
 
 
 @dataclass(frozen=True)
@@ -190,7 +192,7 @@ def _batches(
         kept = {
             number: _fitted(row, width, number, name)
             for number, row in zip(numbers, batch, strict=True)
-            if "".join(row).strip()
+            if "".join(row).strip() not in NO_ROW
         }
         if kept:
             yield list(kept), list(zip(*kept.values(), strict=True))

@@ -38,8 +38,13 @@ def readings(content: bytes, name: str, max_bytes: int) -> Iterator[Rows]:
         yield from _workbook_sheets(content, name, max_bytes)
         return
     text = None if content.startswith(XLS_MARK) else decode_text(content)
-    if text is None or "\0" in text:
+    if text is None:
         raise _unreadable(name)
+    if "\0" in text:
+        raise Invalid(
+            _("%(file)s has a null character in line %(line)d. Save it as CSV (UTF-8) or XLSX, without it.")
+            % {"file": name, "line": text.count("\n", 0, text.index("\0")) + 1}
+        )
     # StringIO would hold four bytes a character, for each separator.
     encoded = text.encode()
     for separator in SEPARATORS:

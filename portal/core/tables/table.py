@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, tzinfo
 from typing import TypeVar
 
@@ -34,6 +34,11 @@ class Column:
 
     def texts(self) -> list[str]:
         return [self.values[code] for code in self.codes.tolist()]
+
+    def take(self, rows: NDArray[np.integer]) -> "Column":
+        places: dict[int, int] = {}
+        codes = [places.setdefault(code, len(places)) for code in self.codes[rows].tolist()]
+        return Column([self.values[code] for code in places], np.array(codes, dtype=np.int32))
 
     def mapped(self, change: Callable[[str], str]) -> "Column":
         changed = list(map(change, self.values))
@@ -74,6 +79,15 @@ class Table:
         texts = {key: self.texts(key) for key in self.columns}
         for row, number in enumerate(self.row_numbers.tolist()):
             yield number, {key: column[row] for key, column in texts.items()}
+
+    def without_repeats(self, keys: Iterable[str]) -> "Table":
+        """Of rows that agree in these columns, the first."""
+        _, rows = np.unique([self.column(key).codes for key in keys], axis=1, return_index=True)
+        if len(rows) == len(self):
+            return self
+        rows.sort()
+        columns = {key: column.take(rows) for key, column in self.columns.items()}
+        return replace(self, row_numbers=self.row_numbers[rows], columns=columns)
 
     def parsed(self, key: str, parse: Callable[[str], Value]) -> list[Value]:
         """Each row's value. `parse` sees each different text once, and refuses one by raising `Invalid`."""

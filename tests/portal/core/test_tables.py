@@ -41,6 +41,7 @@ def saved(workbook):
         "username;name\r00123;张三",
         "Full_Name \t USERNAME\n张三\t00123\n",
         'sep=;\n"username"; "name";\n"00123"; "张三";\n;;\n',
+        "```csv\nusername,name\n00123,张三\n```\n",
         "Class list, spring\n\nExported,today,by hand\nusername,name\n  \n00123,张三\n,\n",
     ],
 )
@@ -86,6 +87,7 @@ def test_without_known_columns_each_is_read_under_its_own_header():
         ("username,name\nann,Lee, Ann\n", "row 2: “Ann” stands beyond"),
         ('username,name\nann,Ann\nbo,"Bo\ncy,Cy\n', "row 3: a quotation mark is not closed"),
         (b"\xd0\xcf\x11\xe0 an old workbook", "Save it as CSV"),
+        ("username,name\nann,A\0nn\n", "null character in line 2"),
         (b"PK\x03\x04 cut short", "Save it as CSV"),
         (bytes(range(256)), "Save it as CSV"),
     ],

@@ -92,3 +92,11 @@ def test_a_student_is_linked_to_the_resources_of_their_courses(tmp_path):
         sections="course,term,section,resource\nCS101,Spring,Week 1,x\nCS101,Spring,Week 2,x\n",
     ).data
     assert data.profiles.enrolled.toarray().tolist() == [[1], [0]]
+
+
+def test_a_resource_listed_twice_is_read_once_but_two_with_one_id_are_refused(tmp_path):
+    loaded = load(tmp_path, resources="id,title,subject\n1,Loops,Python\n1,Loops,C\n2,Sets,Maths\n")
+    assert (loaded.resources, loaded.data.catalogue.subject.tolist()) == (["1", "2"], [0, 1])
+    assert "repeat an earlier one: 1" in loaded.notices[0]
+    with pytest.raises(Invalid, match=r"row 4, column id: “1” is already in row 2"):
+        load(tmp_path, resources="id,title\n1,Loops\n1,Loops\n1,Sets\n")

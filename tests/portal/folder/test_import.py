@@ -23,7 +23,7 @@ pytestmark = pytest.mark.django_db
 
 CAMPUS = {
     "resources": "id,title,subject,tags,level,language,owner,pages\n"
-    "007,债券定价,Finance | 金融 > Bonds,bond; yield,入门,中文,lee,12\n8,Duration,bonds,,Advanced,,,3\n",
+    "007,债券定价,Finance | 金融 > Bonds,bond; yield,入门,中文,lee,12\n8,Duration,ｂonds.,,Advanced,,,3\n",
     "users": "username,name,role,year\n00123,张三,学生,2\n",
     "events": "user,resource,action,time\n00123,007,view,2024-01-01T09:00:00.000001Z\nbo,9,plan,\nbo,9,plan,\n",
     "ratings": "user,resource,rating,review\n00123,007,5,Clear\nbo,007,2,\n",
@@ -92,7 +92,11 @@ def test_importing_twice_changes_nothing(tmp_path):
         ("users", "username,year\nann,1.5\n", "row 2, column year"),
         ("users", "username,role\nann,dean\n", "row 2, column role"),
         ("users", "username\nann\nANN\n", "row 3, column username: “ANN” is the same account as in row 2"),
-        ("events", "user,resource\nann lee,1\n", "events.csv, row 2, column user: Enter a valid username"),
+        (
+            "events",
+            "user,resource\nann lee,1\n",
+            "events.csv, row 2, column user: 'ann lee': Enter a valid username",
+        ),
         ("events", f"user,resource\nann,{'9' * 201}\n", "row 2, column resource: Use at most 200"),
         ("ratings", "user,resource,rating\na,1,4\nb,1,0.5\n", "row 3, column rating.*--rating-scale=0.5:4"),
         ("courses", f"code\n{'X' * 31}\n", "courses.csv, row 2, column code"),
