@@ -10,3 +10,6 @@ file_stored = Signal()
 
 # user, resource, action: a person opened, favourited, planned or completed a resource.
 action_recorded = Signal()
+
+# before: the retention period has ended for whatever people did before this time.
+activity_expired = Signal()
