@@ -1,21 +1,20 @@
 """Accounts, trust, study groups and courses in bulk. The caller holds the transaction. Nothing is removed."""
 
+from collections import Counter
 from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any
 
-from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX, make_password
+from django.contrib.auth.hashers import make_password
 from django.core.exceptions import ValidationError
 
 from accounts.actors import Actor, require_system
 from accounts.models import Course, Enrolment, Membership, Role, StudyGroup, Trust, User
 from accounts.services.accounts import change_account
 from portal.core import counters
-from portal.core.bulk import Tally, insert_rows
+from portal.core.bulk import Tally, insert_like, insert_rows
 from portal.core.errors import Invalid
 from portal.core.folder_ids import keys_by_folder_id
 from portal.core.validation import validate
-
-BATCH = 5_000
 
 CourseKey = tuple[str, str]  # code and term
 
@@ -45,33 +44,39 @@ def import_accounts(
     someone already uses is theirs, and is left as it is.
     """
     require_system(actor)
-    keys = {username_key(name): pk for name, pk in User.objects.values_list("username", "pk").iterator()}
-    known, no_password = len(keys), make_password(None)
-    changed = overruled = 0
-    for start in range(0, len(accounts), BATCH):
-        new: dict[str, User] = {}
-        profiles = {}
-        for username, profile in accounts[start : start + BATCH]:
-            key = username_key(username)
-            if key not in keys and key not in new:
-                fields = {"role_id": Role.TEACHER if username in teachers else Role.STUDENT, **profile}
-                new[key] = User(username=User.normalize_username(username), password=no_password, **fields)
-            elif key in keys and profile:
-                profiles[keys[key]] = profile
-        User.objects.bulk_create(new.values())
-        keys.update((key, user.pk) for key, user in new.items())
-        for user in User.objects.filter(pk__in=profiles):
-            changes = {
-                field: value for field, value in profiles[user.pk].items() if getattr(user, field) != value
-            }
-            if not user.is_active:
-                changes.pop("is_active", None)  # Only an admin lifts a suspension.
-            if changes and (user.last_login or not user.password.startswith(UNUSABLE_PASSWORD_PREFIX)):
-                overruled += 1
-            elif changes:
-                change_account(actor=actor, user_id=user.pk, role=changes.pop("role_id", None), **changes)
-                changed += 1
-    return [keys[username_key(name)] for name, _ in accounts], Tally(len(keys) - known, changed, overruled)
+    known = _account_keys()
+    new: dict[str, dict[str, Any]] = {}
+    updates = {}
+    for username, profile in accounts:
+        key = username_key(username)
+        if key not in known and key not in new:
+            role = {"role_id": Role.TEACHER} if username in teachers else {}
+            new[key] = {"username": User.normalize_username(username), **role, **profile}
+        elif key in known and profile:
+            updates[known[key]] = profile
+    insert_like(User(password=make_password(None)), new.values())
+    outcomes = Counter(
+        _update(actor, user, updates[pk]) for pk, user in User.objects.in_bulk(updates).items()
+    )
+    keys = _account_keys() if new else known
+    tally = Tally(len(new), outcomes["changed"], outcomes["overruled"])
+    return [keys[username_key(name)] for name, _ in accounts], tally
+
+
+def _account_keys() -> dict[str, int]:
+    return {username_key(name): pk for name, pk in User.objects.values_list("username", "pk").iterator()}
+
+
+def _update(actor: Actor, user: User, profile: Mapping[str, Any]) -> str:
+    changes = {field: value for field, value in profile.items() if getattr(user, field) != value}
+    if not user.is_active:
+        changes.pop("is_active", None)  # Only an admin lifts a suspension.
+    if not changes:
+        return "same"
+    if user.last_login or user.has_usable_password():
+        return "overruled"
+    change_account(actor=actor, user_id=user.pk, role=changes.pop("role_id", None), **changes)
+    return "changed"
 
 
 def import_trust(*, actor: Actor, links: Iterable[tuple[int, int, float]]) -> Tally:

@@ -1,12 +1,12 @@
 """Writing more rows than the ORM can build in good time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import Model
+from django.db.models import Field, Model
 
 SQLITE_CACHE_KILOBYTES = 128 * 1024
 
@@ -34,6 +34,24 @@ def insert_rows(model: type[Model], columns: Sequence[str], rows: Iterable[Seque
             cursor.executemany(
                 f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", list(rows)
             )
+
+
+def insert_like(template: Model, rows: Iterable[Mapping[str, Any]]) -> None:
+    """Each row is the template with some fields changed. What they share is converted only once."""
+    fields = [field for field in template._meta.concrete_fields if not field.primary_key]
+
+    def stored(field: Field, value: Any) -> Any:
+        return field.get_db_prep_save(value, connection)
+
+    usual = [(field, stored(field, getattr(template, field.attname))) for field in fields]
+    insert_rows(
+        type(template),
+        [str(field.column) for field in fields],
+        [
+            [stored(field, row[field.attname]) if field.attname in row else value for field, value in usual]
+            for row in rows
+        ],
+    )
 
 
 def refresh_statistics() -> None:

@@ -97,7 +97,7 @@ ACTIONS: Spellings = {
 # From the easiest.
 LEVELS: Spellings = {
     "introductory": ("beginner", "basic", "easy", "入门", "初级", "简单", "简单(初级)"),
-    "intermediate": ("medium", "中级", "进阶", "一般(中级)"),
+    "intermediate": ("medium", "中级", "进阶", "普通(中级)"),
     "advanced": ("hard", "高级", "难", "难(高级)"),
 }
 TYPES: Spellings = {

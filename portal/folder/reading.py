@@ -59,7 +59,7 @@ def read_folder(path: Path, *, zone: tzinfo = UTC) -> Folder:
     """Times without an offset are in `zone`."""
     notices: list[str] = []
     tables = _tables(path, notices)
-    # Catalogues list a resource once under each of its subjects.
+    # A catalogue may list a resource under each of its subjects, and a joined roster a person twice.
     for kind, keys in (("resources", ["id", "title"]), ("users", list(FILES["users"].columns))):
         table, tables[kind] = tables[kind], tables[kind].without_repeats(keys)
         if repeats := len(table) - len(tables[kind]):
