@@ -1,0 +1,78 @@
+import uuid
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from accounts.models import User
+
+
+class Run(models.Model):
+    """One training of all the models, and the lists prepared after it."""
+
+    class State(models.TextChoices):
+        TRAINING = "training", _("Training")
+        LIVE = "live", _("Live")
+        RETIRED = "retired", _("Replaced")
+        REFUSED = "refused", _("Worse than the live run")
+        FAILED = "failed", _("Failed")
+        DAMAGED = "damaged", _("Files damaged")
+        CANCELLED = "cancelled", _("Stopped for a newer run")
+
+    # Names its folder of model files. Unlike an id, it never comes round again after a restore.
+    key = models.UUIDField(default=uuid.uuid4, unique=True)
+    state = models.CharField(max_length=9, choices=State, default=State.TRAINING)
+    started_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    started_at = models.DateTimeField(default=timezone.now)
+    published_at = models.DateTimeField(null=True)  # when it last went live
+    finished_at = models.DateTimeField(null=True)
+    is_forced = models.BooleanField(default=False)  # to go live even if it is worse
+    has_files = models.BooleanField(default=True)
+    # The steps of the present stage that are still owed. Each is a job, and they may run side by side.
+    steps = models.JSONField(default=list)
+    steps_done = models.PositiveIntegerField(default=0)
+    facts = models.JSONField(default=dict)  # how far the portal's data had come when it started
+    report = models.JSONField(default=dict)
+    error = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["state"], condition=models.Q(state="live"), name="one_live_run")
+        ]
+
+    def __str__(self) -> str:
+        return f"run {self.pk}"
+
+    @property
+    def seconds(self) -> float | None:
+        return (self.finished_at - self.started_at).total_seconds() if self.finished_at else None
+
+    @property
+    def can_go_live(self) -> bool:
+        return self.has_files and self.state in (self.State.RETIRED, self.State.REFUSED)
+
+
+class Comparisons(models.Model):
+    """The one row of admins' judgements of behaviours: a number for each of the engine's `ahp.PAIRS`."""
+
+    values = models.JSONField()
+    changed_at = models.DateTimeField(auto_now=True)
+
+    def __str__(self) -> str:
+        return str(self.values)
+
+
+class Evaluation(models.Model):
+    """A comparison of all methods on the portal's own data."""
+
+    started_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)
+    results = models.JSONField(default=list)
+    error = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"evaluation {self.pk}"
