@@ -46,17 +46,17 @@ class Indexes:
         pointer.replace(self.root / "current")
 
     def prune(self) -> None:
-        """Call with the rebuild lock. Readers keep what they have open."""
+        """Call inside `rebuilding`. Readers keep what they have open."""
         current = self.current()
         for path in self.root.iterdir():
             if path.is_dir() and path != current:
                 shutil.rmtree(path, ignore_errors=True)
 
     @contextmanager
-    def lock(self, name: str, *, wait: bool) -> Iterator[bool]:
+    def rebuilding(self, *, wait: bool) -> Iterator[bool]:
         """Held until the block ends or the process dies. Yields whether it was free."""
         self.root.mkdir(parents=True, exist_ok=True)
-        with (self.root / f"{name}.lock").open("a") as file:
+        with (self.root / "rebuild.lock").open("a") as file:
             try:
                 fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
                 is_held = True

@@ -21,8 +21,11 @@ class Source(Protocol):
     def stamps(self) -> dict[int, int]:
         """The stamp of every document, by id."""
 
-    def changes(self) -> Collection[int] | None:
-        """Ids that have changed since this or `stamps` was last called; None when any may have."""
+    def changes(self) -> Collection[int]:
+        """The ids that have changed since this was last called."""
+
+    def is_in_doubt(self) -> bool:
+        """Whether, since this was last called, stamps may have moved that `changes` does not know of."""
 
     def count(self) -> int: ...
 
@@ -31,7 +34,7 @@ class Source(Protocol):
 
 
 class Keeper:
-    """The one writer of the current index. Its caller holds the writer's lock."""
+    """The one writer of the current index."""
 
     def __init__(self, indexes: Indexes, source: Source) -> None:
         self.indexes = indexes
@@ -51,13 +54,12 @@ class Keeper:
         """About a second of work at most, the freshest first. False when there was none."""
         writer, is_new = self._open()
         is_damaged = writer.heal()
-        changes = None if is_new or is_damaged else self.source.changes()
-        if changes is None:
-            self._compare(writer)
-        else:
-            self._note(changes)
-        if not self._pending and not self._is_behind and self.source.count() != len(writer):
-            self._compare(writer)  # what was deleted outright leaves no change behind
+        self._note(self.source.changes())
+        # What was deleted outright leaves no change behind, only a count that is short.
+        is_short = not self._pending and not self._is_behind and self.source.count() != len(writer)
+        if self.source.is_in_doubt() or is_new or is_damaged or is_short:
+            self._is_behind = False
+            self._note(writer.differences(self.source.stamps()))
         if self._pending:
             for id_ in self._write(writer, list(islice(reversed(self._pending), _STEP))):
                 del self._pending[id_]
@@ -76,15 +78,11 @@ class Keeper:
         if folder is None:
             folder = Writer.create(self.indexes.new_folder()).folder
             self.indexes.publish(folder)
-        with self.indexes.lock("rebuild", wait=False) as is_idle:
+        with self.indexes.rebuilding(wait=False) as is_idle:
             if is_idle:
                 self.indexes.prune()
         self._writer = Writer(folder)
         return self._writer, True
-
-    def _compare(self, writer: Writer) -> None:
-        self._is_behind = False
-        self._note(writer.differences(self.source.stamps()))
 
     def _note(self, ids: Collection[int]) -> None:
         if len(ids) > MOST_PENDING:
@@ -108,7 +106,7 @@ def rebuild(
     indexes: Indexes, source: Source, *, reuse: bool = False, progress: Progress | None = None
 ) -> int:
     """Builds a new index while the current one serves, and returns its size. `reuse` keeps large segments."""
-    with indexes.lock("rebuild", wait=True):
+    with indexes.rebuilding(wait=True):
         indexes.prune()
         old, writer = indexes.current(), Writer.create(indexes.new_folder())
         if reuse and old and not indexes.is_outdated(old):

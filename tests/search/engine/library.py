@@ -34,8 +34,10 @@ class Library:
         while self.keeper.step():
             pass
 
+    def is_in_doubt(self):
+        return False
+
     def stamps(self):
-        self.changed = set()
         return {id_: document.stamp for id_, document in self.held.items()}
 
     def changes(self):

@@ -1,0 +1,90 @@
+"""`visible_to` as an array, for code that weighs every resource at once.
+
+What is open to everyone is kept in each process and patched by revision, so it is exact at every request.
+What is granted to one person is short, and is asked for each time.
+"""
+
+import threading
+from datetime import datetime
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from django.conf import settings
+from django.db.models import Max, Min, Q, QuerySet
+from django.utils import timezone
+from numpy.typing import NDArray
+
+from accounts.actors import SYSTEM, Actor, active_user
+from portal.core import counters
+from resources.models import Resource
+
+Mask = NDArray[np.bool_]
+
+
+def visible_among(actor: Actor, ids: NDArray[np.integer]) -> Mask:
+    """For each resource id, whether the actor may see it. Two queries while nothing has changed."""
+    if actor is SYSTEM:
+        return np.isin(ids, _ids(Resource.objects.visible_to(actor)))
+    user = active_user(actor)
+    by_id = _open_resources(settings.HOME, user is not None).mask(actor)
+    if user and len(granted := _ids(Resource.objects.granted_to(user))):
+        by_id = _with(by_id, granted, True)
+    # Its first and last places belong to no resource, so unknown ids land on False.
+    return by_id.take(ids, mode="clip")
+
+
+class _OpenResources:
+    """What `open_to` gives either visitors or people who are signed in."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._by_id = np.zeros(1, dtype=bool)
+        self._revision: int | None = None
+        self._as_of = timezone.now()
+        self._next_release: datetime | None = None
+        self._rows = self._last_id = 0
+
+    def mask(self, actor: Actor) -> Mask:
+        revision = counters.read(counters.VISIBILITY)
+        with self._lock:
+            now = timezone.now()
+            is_due = now < self._as_of or (self._next_release is not None and self._next_release <= now)
+            if revision != self._revision or is_due:
+                self._catch_up(actor, now)
+            return self._by_id
+
+    def _catch_up(self, actor: Actor, now: datetime) -> None:
+        revision, resources = counters.read(counters.VISIBILITY), Resource.objects.all()
+        rows = resources.count()
+        is_patched = False
+        if self._revision is not None and self._revision <= revision and self._as_of <= now:
+            released = Q(release_at__gt=self._as_of, release_at__lte=now)
+            changed = resources.filter(Q(revision__gt=self._revision) | released)
+            ids = _ids(changed)
+            # A row that was deleted leaves no revision behind, only a count that is short.
+            if is_patched := rows == self._rows + np.count_nonzero(ids > self._last_id):
+                self._by_id = _with(_with(self._by_id, ids, False), _ids(changed.open_to(actor)), True)
+                self._last_id = max(self._last_id, int(ids.max(initial=0)))
+        if not is_patched:
+            self._by_id = _with(np.zeros(1, dtype=bool), _ids(resources.open_to(actor)), True)
+            self._last_id = resources.aggregate(last=Max("pk"))["last"] or 0
+        self._next_release = resources.filter(release_at__gt=now).aggregate(next=Min("release_at"))["next"]
+        self._revision, self._as_of, self._rows = revision, now, rows
+
+
+@lru_cache(maxsize=2)
+def _open_resources(home: Path, signed_in: bool) -> _OpenResources:
+    return _OpenResources()
+
+
+def _ids(resources: QuerySet[Resource]) -> NDArray[np.int64]:
+    return np.fromiter(resources.values_list("pk", flat=True), dtype=np.int64)
+
+
+def _with(by_id: Mask, ids: NDArray[np.int64], value: bool) -> Mask:
+    """A changed copy: other threads may be reading the original."""
+    copy = np.zeros(max(len(by_id), int(ids.max(initial=0)) + 2), dtype=bool)
+    copy[: len(by_id)] = by_id
+    copy[ids] = value
+    return copy

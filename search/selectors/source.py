@@ -1,0 +1,166 @@
+"""The database as the index's source. Each host pulls from it, so nothing needs to be sent to any."""
+
+import time
+import zlib
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from django.conf import settings
+from django.db.models import Count, Max, Sum
+from django.utils import timezone
+
+from accounts.actors import SYSTEM, Actor, require_system
+from accounts.models import Course, User
+from portal.core import counters
+from resources.models import Placement, Resource, Share, TextPage, Visibility
+from resources.models.details import Language, Level, ResourceType
+from resources.selectors.subjects import SubjectTree
+from search.analyser import fold
+from search.engine.documents import BODY, Document
+from search.engine.folders import Indexes
+
+# The index holds a choice as its place in these lists; 0 is for none.
+CODES = {
+    "type": ["", *ResourceType.values],
+    "level": ["", *Level.values],
+    "language": ["", *Language.values],
+}
+REACH = {Visibility.PRIVATE: 0, Visibility.CAMPUS: 1, Visibility.PUBLIC: 2}
+NAMES_EVERY = 1.5  # seconds
+_CHUNK = 250
+
+
+def home_indexes() -> Indexes:
+    return _indexes(settings.HOME)
+
+
+@lru_cache(maxsize=1)
+def _indexes(home: Path) -> Indexes:
+    return Indexes(home / "index")
+
+
+def tag_key(tag: str) -> str:
+    return "tag:" + " ".join(fold(tag).split())
+
+
+class _Names:
+    """Words that find a resource but are kept elsewhere, and so change without its revision moving."""
+
+    def __init__(self) -> None:
+        self.read_at = time.monotonic()
+        tree = SubjectTree()
+        self.subjects = {
+            pk: [name for above in tree.path(pk) for name in (above.name, above.name_zh) if name]
+            for pk in tree.by_id
+        }
+        self.courses = {
+            pk: [code, name] for pk, code, name in Course.objects.values_list("pk", "code", "name")
+        }
+        owners = User.objects.filter(pk__in=Resource.objects.values("owner"))
+        self.owners = {
+            pk: [name or login] for pk, name, login in owners.values_list("pk", "name", "username")
+        }
+        self.placed = Placement.objects.aggregate(Count("pk"), Max("pk"), Sum("section"))
+
+    def differ(self, newer: "_Names") -> bool:
+        """A new subject, course or owner alone changes nothing that is already indexed."""
+        pairs = (self.subjects, newer.subjects), (self.courses, newer.courses), (self.owners, newer.owners)
+        is_renamed = any(new.get(pk) != names for old, new in pairs for pk, names in old.items())
+        return is_renamed or self.placed != newer.placed
+
+    def labels(self, subject: int | None, owner: int | None, courses: list[int]) -> list[str]:
+        names = [*self.subjects.get(subject or 0, ()), *self.owners.get(owner or 0, ())]
+        return list(dict.fromkeys(names + [name for pk in courses for name in self.courses.get(pk, ())]))
+
+
+class DatabaseSource:
+    def __init__(self, actor: Actor) -> None:
+        require_system(actor)
+        self._resources = Resource.objects.visible_to(SYSTEM)
+        self._revision = counters.read(counters.VISIBILITY)
+        self._names = _Names()
+        self._is_in_doubt = False
+
+    def _read_names(self) -> None:
+        before, self._names = self._names, _Names()
+        self._is_in_doubt |= before.differ(self._names)
+
+    def stamps(self) -> dict[int, int]:
+        self._read_names()
+        courses = _courses_of(None)
+        rows = self._resources.values_list("pk", "revision", "title", "subject", "owner")
+        return {
+            pk: _stamp(revision, title, courses[pk], self._names.labels(subject, owner, courses[pk]))
+            for pk, revision, title, subject, owner in rows.iterator(5000)
+        }
+
+    def changes(self) -> Collection[int]:
+        """The counter's row is locked until a change commits, so revisions never appear out of order."""
+        seen, revision = self._revision, counters.read(counters.VISIBILITY)
+        if revision != seen or time.monotonic() - self._names.read_at > NAMES_EVERY:
+            self._read_names()
+        self._is_in_doubt |= revision < seen  # an older backup was restored
+        self._revision = revision
+        changed = Resource.objects.filter(revision__gt=seen, revision__lte=revision)
+        return list(changed.values_list("pk", flat=True)) if revision > seen else []
+
+    def is_in_doubt(self) -> bool:
+        was, self._is_in_doubt = self._is_in_doubt, False
+        return was
+
+    def count(self) -> int:
+        """Two counts that need only an index each."""
+        return Resource.objects.count() - Resource.objects.filter(trashed_at__isnull=False).count()
+
+    def documents(self, ids: Sequence[int]) -> Iterator[Document]:
+        for start in range(0, len(ids), _CHUNK):
+            chunk = ids[start : start + _CHUNK]
+            found, courses = self._resources.in_bulk(chunk), _courses_of(chunk)
+            files = {resource.file_id for resource in found.values()} - {None}
+            with_text = set(TextPage.objects.filter(file__in=files).values_list("file", flat=True).distinct())
+            for pk in chunk:
+                if resource := found.get(pk):
+                    yield self._document(resource, courses[pk], has_text=resource.file_id in with_text)
+
+    def _document(self, resource: Resource, courses: list[int], *, has_text: bool) -> Document:
+        names = self._names.labels(resource.subject_id, resource.owner_id, courses)
+        pages = (
+            TextPage.objects.filter(file=resource.file_id).values_list("number", "text") if has_text else ()
+        )
+        is_out = resource.is_published and not (resource.release_at and resource.release_at > timezone.now())
+        return Document(
+            id=resource.pk,
+            title=resource.title,
+            description=resource.description,
+            labels=[*resource.tags, *names, resource.file_name.rpartition(".")[0]],
+            pages=[(BODY, resource.body), *pages],
+            keys=sorted({tag_key(tag) for tag in resource.tags}),
+            courses=courses,
+            values={
+                **{name: codes.index(getattr(resource, name)) for name, codes in CODES.items()},
+                "subject": resource.subject_id or 0,
+                "date": int(max(resource.created_at, resource.release_at or resource.created_at).timestamp()),
+                "owner": resource.owner_id or 0,
+                "revision": resource.revision,
+                "version": resource.live_version,
+                "reach": REACH[Visibility(resource.visibility)] * is_out,
+            },
+            stamp=_stamp(resource.revision, resource.title, courses, names),
+        )
+
+
+def _courses_of(ids: Sequence[int] | None) -> defaultdict[int, list[int]]:
+    """The courses that each resource is placed in or shared with."""
+    among = {} if ids is None else {"resource__in": ids}
+    placed = Placement.objects.filter(**among).order_by().values_list("resource", "section__course")
+    shared = Share.objects.filter(**among, course__isnull=False).values_list("resource", "course")
+    courses = defaultdict(list)
+    for resource, course in sorted({*placed, *shared}):
+        courses[resource].append(course)
+    return courses
+
+
+def _stamp(revision: int, title: str, courses: list[int], names: list[str]) -> int:
+    return revision << 32 | zlib.crc32(repr((title, courses, names)).encode())
