@@ -13,13 +13,15 @@ from portal.core.errors import Invalid
 from portal.core.tables import Table, read_table, write_table
 from portal.folder.dataset import FolderDataset, load_dataset
 from portal.folder.layout import LIMITS
+from portal.folder.reading import read_folder, split_list
 from recommender.engine import registry
 from recommender.engine.data import NONE, Ints, Students
 from recommender.engine.groups import group_estimates, group_list
+from recommender.engine.integrity.screen import screen
 from recommender.engine.lists import recommend
 from recommender.engine.model import Forecaster, Model, RatingModel, Settings
-from recommender.engine.training import train
-from recommender.engine.trust import TrustNetwork
+from recommender.engine.training import screened, train
+from recommender.engine.trust_mf import TrustMF
 
 LENGTH = 10
 
@@ -32,6 +34,7 @@ class Run:
     path: Path
     ask: Table
     model_name: str | None
+    settings: Settings = field(default_factory=Settings)
     notices: list[str] = field(default_factory=list)
 
     def read(self, *, text: bool) -> FolderDataset:
@@ -48,9 +51,15 @@ class Run:
             )
             raise Invalid(f"The model {name} cannot answer this kind of question. Choose from {able}.")
         folder = self.read(text=chosen.uses_text)
-        model = train(name, folder.data, Settings())
+        self.settings = screened(folder.data, self.settings)
+        model = train(name, folder.data, self.settings)
         assert isinstance(model, ability)
         return folder, model
+
+    def trust(self, folder: FolderDataset) -> TrustMF:
+        model = train("trust-mf", folder.data, self.settings)
+        assert isinstance(model, TrustMF)
+        return model
 
     def asked(self, column: str, known: list[str]) -> tuple[list[str], Ints, Ints]:
         """The column's ids, their numbers in the folder or NONE, and each row's place among them."""
@@ -67,7 +76,7 @@ class Run:
 def rank(run: Run) -> Rows:
     folder, model = run.train(Model, registry.FOR_LISTS)
     names, users, _ = run.asked("user", folder.users)
-    return _listed(names, recommend(model, folder.data.students(users), LENGTH), folder)
+    return _listed(names, recommend(model, folder.data.students(users), LENGTH), folder.resources)
 
 
 def predict(run: Run) -> Rows:
@@ -91,20 +100,48 @@ def forecast(run: Run) -> Rows:
 def rank_groups(run: Run) -> Rows:
     folder, model = run.train(Model, registry.FOR_LISTS)
     names, groups, _ = run.asked("group", folder.groups)
-    network, everything = TrustNetwork.fit(folder.data, Settings.seed), np.ones(model.n_resources, bool)
-    lists = [group_list(model, network, members, LENGTH, everything) for members in _members(folder, groups)]
-    return _listed(names, lists, folder)
+    trust, everything = run.trust(folder), np.ones(model.n_resources, bool)
+    lists = [group_list(model, trust, members, LENGTH, everything) for members in _members(folder, groups)]
+    return _listed(names, lists, folder.resources)
 
 
 def predict_groups(run: Run) -> Rows:
     folder, model = run.train(RatingModel, registry.FOR_RATINGS)
     _, groups, places = run.asked("group", folder.groups)
     _, resources, columns = run.asked("resource", folder.resources)
-    network, estimates = TrustNetwork.fit(folder.data, Settings.seed), np.empty(len(places))
+    trust, estimates = run.trust(folder), np.empty(len(places))
     for place, members in enumerate(_members(folder, groups)):
         own = places == place
-        estimates[own] = group_estimates(model, network, members, resources[columns[own]])
+        estimates[own] = group_estimates(model, trust, members, resources[columns[own]])
     return zip(run.ask.texts("group"), run.ask.texts("resource"), estimates.round(4).tolist(), strict=True)
+
+
+def suspects(run: Run) -> Rows:
+    folder = run.read(text=False)
+    names, users, _ = run.asked("user", folder.users)
+    found = screen(folder.data, seed=run.settings.seed)
+    scores, discounted = (
+        np.append(column, 0)[users].tolist() for column in (found.suspicion, found.discounted)
+    )
+    return zip(names, scores, discounted, strict=True)
+
+
+def search(run: Run) -> Rows:
+    # The analyser and the index take time to import, which the other kinds should not pay.
+    from search.engine.documents import Document
+    from search.engine.offline import answer
+
+    folder = read_folder(run.path)
+    run.notices += folder.notices
+    table, queries = folder.tables["resources"], run.ask.ids("query", unique=True).values
+    cells = zip(*map(table.texts, ("title", "description", "tags", "subject")), strict=True)
+    documents = [
+        Document(id=number, title=title, description=description, labels=[*split_list(tags), subject])
+        for number, (title, description, tags, subject) in enumerate(cells)
+    ]
+    return _listed(
+        list(queries), map(np.array, answer(documents, run.ask.texts("text"))), folder.resources.ids
+    )
 
 
 def _members(folder: FolderDataset, groups: Ints) -> Iterator[Students]:
@@ -116,9 +153,9 @@ def _members(folder: FolderDataset, groups: Ints) -> Iterator[Students]:
         )
 
 
-def _listed(names: list[str], lists: Iterable[Ints], folder: FolderDataset) -> Rows:
+def _listed(names: list[str], lists: Iterable[Ints], resources: list[str]) -> Rows:
     return (
-        (name, folder.resources[resource])
+        (name, resources[resource])
         for name, best in zip(names, lists, strict=True)
         for resource in best[best != NONE]
     )
@@ -138,6 +175,8 @@ KINDS = {
     "forecast": Kind(forecast, ("user",), ("user", "resource", "score")),
     "rank-groups": Kind(rank_groups, ("group",), ("group", "resource")),
     "predict-groups": Kind(predict_groups, ("group", "resource"), ("group", "resource", "rating")),
+    "suspects": Kind(suspects, ("user",), ("user", "score", "discounted"), has_models=False),
+    "search": Kind(search, ("query", "text"), ("query", "resource"), has_models=False),
 }
 
 

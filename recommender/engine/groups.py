@@ -3,14 +3,20 @@
 from enum import StrEnum
 
 import numpy as np
+from scipy.special import softmax
 
 from recommender.engine.blocks import top_k
-from recommender.engine.data import Bools, Floats, Ints, Students
+from recommender.engine.data import NONE, Bools, Floats, Ints, Students
 from recommender.engine.model import Model, RatingModel
+from recommender.engine.sparse import dense, unit_rows
 from recommender.engine.trust import TrustNetwork
+from recommender.engine.trust_mf import TrustMF
 
-FAVOURITES = 300
-HALF_PLACE = 10
+FAVOURITES = 100
+TEMPERATURE = 0.5
+HEARSAY = 0.3  # what the people whom a member trusts have liked, against the member's own favourites
+ALREADY_KNOWN = 0.1  # what is left of a resource's appeal for each member who has touched it
+MODERATION = 0.15  # a verdict reached together lies this much nearer the mean of all ratings
 
 
 class Fusion(StrEnum):
@@ -19,44 +25,71 @@ class Fusion(StrEnum):
     NOBODY_DISLIKES = "nobody_dislikes"
 
 
-def trust_weights(network: TrustNetwork, members: Students) -> Floats:
-    return np.full(len(members), 1 / len(members))
+def trust_weights(network: TrustNetwork, members: Students, *, favour_trusting: bool = False) -> Floats:
+    """The softmax over members l of L̄·R_l, how far the others trust l. Declared links stand as they are.
+
+    With `favour_trusting`, of L_l·R̄, how far l trusts the others. The portal does not use that, since anyone
+    could then gain weight by trusting everybody. A member without links gets an equal share, 1/n.
+    """
+    size, known = len(members), members.row != NONE
+    declared, trusted = network.declared(members), network.trusted[members.row[known]]
+    stated, completed = np.zeros((2, size, size))
+    stated[:, known] = declared[:, members.row[known]].toarray()
+    completed[:, known] = network.trusting_now(members) @ trusted.T
+    among = np.where(stated > 0, stated, completed) * (1 - np.eye(size))
+    linked = (np.diff(declared.indptr) > 0) | stated.any(axis=0)
+    linked[known] |= trusted.any(axis=1)
+    weights = np.full(size, 1 / size)
+    if linked.any():
+        standing = among.sum(axis=1 if favour_trusting else 0) / max(size - 1, 1)
+        weights[linked] = softmax(standing[linked]) * linked.mean()
+    return weights
 
 
 def group_estimates(
-    model: RatingModel,
-    network: TrustNetwork,
-    members: Students,
-    resources: Ints,
-    fusion: Fusion = Fusion.TRUST,
+    model: RatingModel, trust: TrustMF, members: Students, resources: Ints, fusion: Fusion = Fusion.TRUST
 ) -> Floats:
-    """The rating that the group would give each resource."""
+    """The rating that a group of one or more would give each resource."""
     places, columns = np.indices((len(members), len(resources))).reshape(2, -1)
     estimates = model.estimate(members, places, resources[columns]).reshape(len(members), len(resources))
-    return _fuse(estimates, network, members, fusion)
+    if fusion == Fusion.NOBODY_DISLIKES or len(members) == 1:
+        return estimates.min(axis=0)
+    weights = _weights(trust.network, members, fusion)
+    return (1 - MODERATION) * (weights @ estimates) + MODERATION * trust.factors.mean
 
 
 def group_list(
-    model: Model,
-    network: TrustNetwork,
-    members: Students,
-    k: int,
-    allowed: Bools,
-    fusion: Fusion = Fusion.TRUST,
+    model: Model, trust: TrustMF, members: Students, k: int, allowed: Bools, fusion: Fusion = Fusion.TRUST
 ) -> Ints:
-    """The k best of the allowed resources, padded with NONE."""
-    fresh = allowed & (members.touched(model.n_resources).toarray() == 0)
-    best = top_k(np.where(fresh, model.score(members, fresh), -np.inf), FAVOURITES)
-    appeal = np.zeros((len(members), model.n_resources + 1))
-    np.put_along_axis(appeal, best, HALF_PLACE / (HALF_PLACE + np.arange(FAVOURITES)), axis=1)
-    return top_k(np.where(allowed, _fuse(appeal[:, :-1], network, members, fusion), -np.inf)[None], k)[0]
+    """The k best allowed resources for a group of one or more, padded with NONE.
+
+    A member's appeal is the softmax of the scores of their favourites, so that one who knows what they want
+    counts for more than one of whom little is known. NOBODY_DISLIKES orders by the worst place that any
+    member gives. What all members have touched is never listed.
+    """
+    touched = members.touched(model.n_resources).toarray() > 0
+    fresh = allowed & ~touched
+    scores = np.where(fresh, model.score(members, fresh), -np.inf)
+    best = top_k(scores, max(FAVOURITES, k))
+    appeal = np.zeros(scores.shape)
+    for row, padded, own in zip(appeal, best, scores, strict=True):
+        if len(favourites := padded[padded != NONE]):
+            row[favourites] = softmax(own[favourites].astype(float) / TEMPERATURE)
+    if fusion == Fusion.TRUST:
+        declared = trust.network.declared(members)
+        trusted = np.unique(declared.indices)
+        heard = unit_rows(declared[:, trusted] @ unit_rows(trust.likes[trusted], 1), 1)
+        appeal += HEARSAY * dense(heard, model.n_resources) * fresh
+    candidates = np.union1d(best[best != NONE], np.flatnonzero(appeal.any(axis=0)))
+    weights = _weights(trust.network, members, fusion)
+    merit = (weights @ appeal[:, candidates]) * ALREADY_KNOWN ** touched[:, candidates].sum(axis=0)
+    if fusion == Fusion.NOBODY_DISLIKES:
+        places = np.array([np.searchsorted(np.sort(-own), -own) for own in scores[:, candidates]])
+        merit -= places.max(axis=0)
+    return np.append(candidates, NONE)[top_k(merit[None], k)[0]]
 
 
-def _fuse(scores: Floats, network: TrustNetwork, members: Students, fusion: Fusion) -> Floats:
-    match fusion:
-        case Fusion.TRUST:
-            return trust_weights(network, members) @ scores
-        case Fusion.EQUAL:
-            return scores.mean(axis=0)
-        case Fusion.NOBODY_DISLIKES:
-            return scores.min(axis=0)
+def _weights(network: TrustNetwork, members: Students, fusion: Fusion) -> Floats:
+    return (
+        trust_weights(network, members) if fusion == Fusion.TRUST else np.full(len(members), 1 / len(members))
+    )

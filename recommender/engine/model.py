@@ -74,6 +74,7 @@ class Model(ABC):
         """A new students × resources array: higher is better, and finite wherever `allowed`.
 
         `allowed` has that shape too. The other scores are never read, so a model need not work them out.
+        Study groups read the differences between one student's scores as log-odds.
         """
 
     def rank(self, students: Students, k: int, allowed: Bools) -> Ints:

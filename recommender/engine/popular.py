@@ -30,7 +30,7 @@ class Popular(RatingModel):
         return cls(data.n_resources, data.touched().sum(axis=0), np.clip(totals / counts, *data.scale))
 
     def score(self, students: Students, allowed: Bools) -> Floats:
-        return np.tile(self.people, (len(students), 1))
+        return np.tile(np.log1p(self.people), (len(students), 1))
 
     def estimate(self, students: Students, places: Ints, resources: Ints) -> Floats:
         return self.mean_rating[resources]

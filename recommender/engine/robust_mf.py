@@ -1,6 +1,6 @@
 """`robust-mf`: estimates from factors under Tukey's loss, and from neighbours who have earned trust."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
@@ -81,10 +81,15 @@ class Stars(RobustMF):
     """The estimates that the portal serves: the factors of `trust-mf` with the neighbours of `robust-mf`.
 
     Tukey's loss is left out. It costs accuracy, and where fakes outnumber a resource's real raters it is the
-    real ones whom it discounts. The screen in `integrity` does that job.
+    real ones whom it discounts. The screen in `integrity` does that job, and those whom it lets pass all
+    count in full.
     """
 
     cutoff: ClassVar[float] = np.inf
+
+    @classmethod
+    def fit(cls, data: Dataset, settings: Settings) -> Self:
+        return super().fit(data, replace(settings, suspicion=None))
 
 
 def authority(data: Dataset) -> Floats:

@@ -3,16 +3,23 @@
 from dataclasses import replace
 
 from recommender.engine.data import Bools, Dataset
+from recommender.engine.integrity.findings import DISCOUNTED_FROM
+from recommender.engine.integrity.screen import screen
 from recommender.engine.model import Model, Settings
 from recommender.engine.registry import model_class
 
-DISCOUNTED_FROM = 0.5
-
 
 def train(name: str, data: Dataset, settings: Settings) -> Model:
+    kind, settings = model_class(name), screened(data, settings)
+    assert settings.suspicion is not None
+    return kind.fit(without(data, settings.suspicion >= DISCOUNTED_FROM), settings)
+
+
+def screened(data: Dataset, settings: Settings) -> Settings:
+    """The settings with each user's suspicion, so that several models can share one screening."""
     if settings.suspicion is not None:
-        data = without(data, settings.suspicion >= DISCOUNTED_FROM)
-    return model_class(name).fit(data, settings)
+        return settings
+    return replace(settings, suspicion=screen(data, seed=settings.seed).suspicion)
 
 
 def without(data: Dataset, discounted: Bools) -> Dataset:

@@ -51,7 +51,7 @@ class TrustNetwork:
         """
         declared = self.declared(students)
         linked = np.flatnonzero(np.diff(declared.indptr))
-        trusting = _solve(declared, self.trusted)
+        trusting = self.trusting_now(students)
 
         def completed(block: Ints) -> Floats:
             places = linked[block]
