@@ -11,16 +11,13 @@ from recommender.engine.behaviour_windows import Pairs
 from recommender.engine.blocks import blocks, top_k
 from recommender.engine.data import DAY, NONE, Action, Bools, Dataset, Floats, Ints, Students
 from recommender.engine.model import Cause, Forecaster, Reason, Settings
-from recommender.engine.trees import Trees
+from recommender.engine.trees import Judges
 
 Forecast = tuple[Ints, Ints, Floats]
 
 HORIZON = 30 * DAY
 CUTS = 6  # past moments to learn from, a week apart
 MOST_EXAMPLES = 300_000
-MOST_FOR_A_TREE = 30_000
-OTHERS_FOR_EACH = 15  # pairs without a completion
-SHAPE = {"n_estimators": 100, "max_depth": 12, "min_samples_leaf": 30, "max_features": 0.2}
 LEAST_COMPLETIONS = 10
 UNTOUCHED = 5  # forecast for each student
 CALIBRATION_STUDENTS = 1000
@@ -33,7 +30,7 @@ class Forest(Forecaster):
     For the others, `ahp-cf`'s score times the rate at which such scores led to completion last month.
     """
 
-    trees: Trees | None  # None: too few completions to learn from, so recent activity stands in
+    judges: Judges | None  # None: too few completions to learn from, so recent activity stands in
     resources: Floats  # their features
     neighbours: AhpCF
     untouched_rate: float
@@ -48,7 +45,7 @@ class Forest(Forecaster):
         pairs = Pairs.of(data.events, now, weights)
         return cls(
             n_resources=data.n_resources,
-            trees=_grow(data, end, weights, settings.seed),
+            judges=_grow(data, end, weights, settings.seed),
             resources=pairs.summary(pairs.resource, data.n_resources),
             neighbours=AhpCF.fit(data, settings),
             untouched_rate=_untouched_rate(data, end - HORIZON, settings),
@@ -59,10 +56,10 @@ class Forest(Forecaster):
     def touched_chances(self, students: Students) -> Forecast:
         """The forest alone: places in the batch, the resources they touched, and the chance of completion."""
         pairs = Pairs.of(students.events, np.fmax(students.now, self.now), self.weights)
-        if self.trees is None:
+        if self.judges is None:
             return pairs.user, pairs.resource, 0.01 + 0.5 * np.tanh(pairs.columns["score_14"])
         features = pairs.features(pairs.summary(pairs.user, len(students)), self.resources)
-        return pairs.user, pairs.resource, self.trees.predict(features)
+        return pairs.user, pairs.resource, self.judges.chance(features)
 
     def forecast(self, students: Students) -> Forecast:
         places, resources, scores = _best_untouched(self.neighbours, students)
@@ -92,7 +89,7 @@ def _completed(data: Dataset, cut: float, users: Ints, resources: Ints) -> Bools
     return np.isin(users.astype(np.int64) << 32 | resources, done.user.astype(np.int64) << 32 | done.resource)
 
 
-def _grow(data: Dataset, end: float, weights: tuple[float, ...], seed: int) -> Trees | None:
+def _grow(data: Dataset, end: float, weights: tuple[float, ...], seed: int) -> Judges | None:
     """Learn from past moments: the features as they stood then, and what was completed in the month after."""
     random, examples = np.random.default_rng(seed), []
     for cut in end - HORIZON - 7 * DAY * np.arange(CUTS):
@@ -106,16 +103,9 @@ def _grow(data: Dataset, end: float, weights: tuple[float, ...], seed: int) -> T
         if sum(len(labels) for _, labels in examples) >= MOST_EXAMPLES:
             break
     features, labels = map(np.concatenate, zip(*examples, strict=True))
-    if labels.sum() < LEAST_COMPLETIONS:
+    if min(labels.sum(), (~labels).sum()) < LEAST_COMPLETIONS:
         return None
-    from sklearn.ensemble import RandomForestRegressor  # slow to import, and a web process never needs it
-
-    # Most pairs come to nothing. A share of those is enough, once each leaf's odds are scaled back by it.
-    share = min(1, OTHERS_FOR_EACH * labels.sum() / max((~labels).sum(), 1))
-    kept = labels | (random.random(len(labels)) < share)
-    forest = RandomForestRegressor(random_state=seed, max_samples=min(kept.sum(), MOST_FOR_A_TREE), **SHAPE)
-    trees = Trees.of(forest.fit(features[kept], labels[kept]))
-    return replace(trees, value=trees.value * share / (trees.value * share + 1 - trees.value))
+    return Judges.fit(features, labels, random)
 
 
 def _best_untouched(model: AhpCF, students: Students) -> Forecast:

@@ -11,6 +11,8 @@ from scipy.sparse import csr_array
 from recommender.engine.data import DAY, Action, Bools, Dataset, Events, Floats, Ints, Ratings, Students
 from recommender.engine.sparse import matrix
 
+RECENCY = 0.5
+
 
 def clocks(events: Events, ratings: Ratings) -> tuple[Floats, Floats]:
     """Their times. A row without one gets a day of its own before 1970, which keeps the rows in order."""
@@ -78,6 +80,14 @@ class Histories:
     def place(self) -> Ints:
         """0 for what a student opened first, 1 for the next, and so on."""
         return np.arange(len(self.user)) - self.starts[self.user]
+
+    @cached_property
+    def emphasis(self) -> Floats:
+        """How much a row counts in learning what comes next.
+
+        A history's latest steps say most about what is current, and one long history must not drown many short.
+        """
+        return (1 + self.back.astype(np.float32)) ** -RECENCY
 
     @cached_property
     def day(self) -> Floats:

@@ -15,7 +15,6 @@ from recommender.engine.gru.training import Schedule, train
 from recommender.engine.histories import Histories
 from recommender.engine.model import Cause, Model, Reason, Settings
 
-SIZE = 64
 SHORT_LIST = 30
 SCHEDULE = Schedule(epochs=8, judged=2)
 WHOLE = Design()
@@ -36,7 +35,9 @@ class InterestGRU(Model):
         cls, data: Dataset, settings: Settings, schedule: Schedule = SCHEDULE, design: Design = WHOLE
     ) -> Self:
         random = np.random.default_rng(settings.seed)
-        weights = initial_weights(data.n_resources, data.profiles.major.max(initial=NONE) + 1, SIZE, random)
+        weights = initial_weights(
+            data.n_resources, data.profiles.major.max(initial=NONE) + 1, design.size, random
+        )
         weights["resource_bias"] += 0.5 * np.log(data.touched().sum(axis=0) + 0.5)
         known = np.ma.masked_invalid(_continuous(data.profiles))
         mean, deviation = known.mean(axis=0).filled(0), known.std(axis=0).filled(0)
@@ -53,7 +54,7 @@ class InterestGRU(Model):
 
     def first_logits(self, histories: Histories, profiles: Profiles) -> Floats:
         """Students × resources, from the interest state alone."""
-        queries = np.zeros((len(profiles), SIZE), np.float32)
+        queries = np.zeros((len(profiles), self.design.size), np.float32)
         for places, batch in self._batches(histories, profiles):
             queries[places] = self._read(batch)[1]
         return self._logits(queries)

@@ -6,7 +6,11 @@ from typing import Any, Self
 import numpy as np
 
 from recommender.engine.blocks import blocks
-from recommender.engine.data import Floats, Ints
+from recommender.engine.data import Bools, Floats, Ints
+from recommender.engine.gru.layers import sigmoid
+
+OTHERS_FOR_EACH = 15  # examples without a completion that are kept, for each one with
+MOST_FOR_A_TREE = 30_000
 
 
 @dataclass(frozen=True)
@@ -48,3 +52,48 @@ class Trees:
                 nodes = self.children.take(2 * nodes + above)
             means[rows] = self.value.take(nodes).mean(axis=1)
         return means
+
+
+@dataclass(frozen=True)
+class Judges:
+    """The mean of a forest and of a logistic regression on the features' logarithms.
+
+    Completions are too rare for trees alone, whose leaves cannot follow a smooth trend from few examples.
+    """
+
+    trees: Trees
+    floor: Floats  # added to each feature before its logarithm is taken
+    slopes: Floats
+    intercept: float
+    share: float  # of the examples without a completion that were learnt from
+
+    @classmethod
+    def fit(cls, features: Floats, labels: Bools, random: np.random.Generator) -> Self:
+        # Slow to import, and a web process never needs them.
+        from sklearn.ensemble import RandomForestRegressor
+        from sklearn.linear_model import LogisticRegression
+
+        share = min(1, OTHERS_FOR_EACH * labels.sum() / (~labels).sum())
+        kept = labels | (random.random(len(labels)) < share)
+        features, labels = features[kept], labels[kept]
+        forest = RandomForestRegressor(
+            max_depth=12,
+            min_samples_leaf=30,
+            max_features=0.2,
+            max_samples=min(len(labels), MOST_FOR_A_TREE),
+            random_state=random.integers(2**31),
+        )
+        floor = 0.3 * features.mean(axis=0, dtype=float) + 1e-6
+        logs = np.log(features + floor)
+        mean, deviation = logs.mean(axis=0), logs.std(axis=0) + 1e-3
+        line = LogisticRegression(C=0.01, max_iter=300).fit((logs - mean) / deviation, labels)
+        slopes = line.coef_[0] / deviation
+        return cls(
+            Trees.of(forest.fit(features, labels)), floor, slopes, line.intercept_[0] - slopes @ mean, share
+        )
+
+    def chance(self, features: Floats) -> Floats:
+        """With the odds scaled back by `share`."""
+        smooth = sigmoid(np.log(features + self.floor) @ self.slopes + self.intercept)
+        mean = (self.trees.predict(features) + smooth) / 2
+        return mean * self.share / (mean * self.share + 1 - mean)

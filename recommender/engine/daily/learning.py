@@ -31,7 +31,7 @@ LEAST_FOR_TRIAL = 200
 TRIAL_VISITS = 3000
 WORTH_ITS_COST = 0.005  # the least fall in loss for each visit, for which a method is kept
 PARTS = 5
-VISITS_FOR_ALL_PARTS = 60_000
+VISITS_FOR_ALL_PARTS = 100_000
 MOST_HELD_OUT = 5000
 
 

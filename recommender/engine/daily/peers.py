@@ -14,13 +14,16 @@ from recommender.engine.sparse import row_numbers, strongest, unit_rows, with_va
 
 PEERS = 100
 LONGEST = 100  # of a history, only so many recent resources are compared
-SHARPNESS = 4
 UNIT = 0.003
 
 
 @dataclass(frozen=True)
 class Peers(Signal):
-    """Σ cosine⁴ over the nearest students who opened a resource: ever, and after the last in common."""
+    """The weighted share of the nearest students who opened a resource.
+
+    It is read three ways: over all they opened; over what the very closest opened after the last resource in
+    common; and over what came next for those who reached that resource by the same path.
+    """
 
     rarity: Floats
     vectors: csr_array  # resources × users
@@ -42,7 +45,7 @@ class Peers(Signal):
                 features |= strength(name, at(values, candidates), UNIT)
             return features
 
-        return Reading(describe, ((0.4, scores["all"]), (0.4, scores["after"])))
+        return Reading(describe, ((0.4, scores["all"]), (0.4, scores["path"])))
 
     def reasons(self, moment: Moment, resources: Ints) -> list[Reason | None]:
         return [
@@ -55,7 +58,7 @@ class Peers(Signal):
         cosines = unit_rows(with_values(recent, recent.data * self.rarity[recent.indices])) @ self.vectors
         cosines.data[cosines.indices == moment.students.row[row_numbers(cosines)]] = 0
         nearest = strongest(cosines, PEERS)
-        shares = unit_rows(with_values(nearest, nearest.data**SHARPNESS), 1)
+        nearest.eliminate_zeros()
         theirs = self.places[nearest.indices]
         peer = row_numbers(theirs)
         student = row_numbers(nearest)[peer]
@@ -63,14 +66,20 @@ class Peers(Signal):
         recency = recent.toarray()[student, theirs.indices]
         latest = np.maximum.reduceat(recency, theirs.indptr[:-1])
         anchor = np.maximum.reduceat(theirs.data * (recency == latest[peer]), theirs.indptr[:-1])
-        ahead, shape = theirs.data - anchor[peer], (len(moment.students), moment.n_resources)
-        weights = {"all": np.float32(1), "after": (ahead > 0) * 0.5 ** np.abs(ahead - 1)}
-        scores = {}
-        for name, weight in weights.items():
+        ahead = theirs.data - anchor[peer]
+        led = np.add.reduceat(recency * (ahead <= 0) * 0.8 ** np.abs(ahead), theirs.indptr[:-1])
+        after = (ahead > 0) / ahead.clip(1)
+        votes = {
+            "all": (nearest.data**4, np.float32(1)),
+            "close": (nearest.data**16, np.sqrt(after)),
+            "path": ((nearest.data * led) ** 3, after**2),
+        }
+        shape, scores = (len(moment.students), moment.n_resources), {}
+        cells = student.astype(np.int64) * shape[1] + theirs.indices
+        for name, (say, weight) in votes.items():
+            shares = unit_rows(with_values(nearest, say), 1).data
             scores[name] = np.zeros(shape, np.float32)
-            np.add.at(
-                scores[name].reshape(-1), student * shape[1] + theirs.indices, shares.data[peer] * weight
-            )
+            np.add.at(scores[name].reshape(-1), cells, (shares[peer] * weight).astype(np.float32))
         closest = np.zeros((shape[0], 1), np.float32)
         np.maximum.at(closest[:, 0], row_numbers(nearest), nearest.data)
         return scores, closest

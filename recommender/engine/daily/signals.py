@@ -12,6 +12,7 @@ from recommender.engine.daily.methods import Interest, Method
 from recommender.engine.daily.moment import Signal
 from recommender.engine.daily.peers import Peers
 from recommender.engine.data import NONE, Dataset, Floats
+from recommender.engine.gru.network import Design
 from recommender.engine.gru.training import Schedule
 from recommender.engine.histories import Histories
 from recommender.engine.interest_gru import InterestGRU
@@ -22,9 +23,13 @@ Signals = dict[str, Signal]
 
 METHODS = ("interest-gru", "ahp-cf", "rough-cf", "trust-mf", "robust-mf")
 NEED_RATINGS = ("trust-mf", "robust-mf")
-FROM_NOTHING = Schedule(epochs=6, judged=0)
-GOING_ON = Schedule(epochs=2, judged=0, rate=0.003)
-LARGE = 300_000  # events and ratings
+# The GRU's design and schedule, for up to that many events and ratings.
+GRUS = {
+    20_000: (Design(32), Schedule(epochs=6, judged=0)),
+    300_000: (Design(64), Schedule(epochs=6, judged=0)),
+    np.inf: (Design(128), Schedule(epochs=5, judged=0, rate=0.005)),
+}
+GOING_ON = Schedule(epochs=2, judged=0, rate=0.002)
 
 # The weights that serve newcomers and an empty portal, and from which learning starts.
 PRIOR = {
@@ -104,12 +109,14 @@ def applicable_methods(data: Dataset) -> list[str]:
 def method_signals(names: Collection[str], data: Dataset, settings: Settings, earlier: Signals) -> Signals:
     """On a large portal, the GRU goes on from the one in `earlier`, which has seen most of the data."""
     signals: Signals = {}
+    limit = min(limit for limit in GRUS if len(data.events) + len(data.ratings) <= limit)
+    design, schedule = GRUS[limit]
     for name in names:
         start = earlier.get(name)
-        if isinstance(start, Interest) and len(data.events) + len(data.ratings) > LARGE:
+        if isinstance(start, Interest) and limit == np.inf:
             signals[name] = Interest(start.model.trained_on(data, settings, GOING_ON))
         elif name == "interest-gru":
-            signals[name] = Interest(InterestGRU.fit(data, settings, FROM_NOTHING))
+            signals[name] = Interest(InterestGRU.fit(data, settings, schedule, design))
         else:
             signals[name] = Method(model_class(name).fit(data, settings))
     return signals

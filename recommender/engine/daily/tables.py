@@ -29,10 +29,12 @@ def sequence(histories: Histories, n_resources: int) -> csr_array:
     rows = np.flatnonzero(histories.place > 0)
     counts = np.minimum(histories.place[rows], 6)
     example, back = np.repeat(np.arange(len(rows)), counts), spans(np.zeros_like(counts), counts)
-    shape = len(rows), n_resources
-    before = matrix(MEMORY**back, example, histories.resource[rows[example] - 1 - back], shape)[:, head]
-    opened = matrix(1, np.arange(len(rows)), histories.resource[rows], shape)[:, head]
-    inverse = _inverse(before, 3 * np.sqrt(len(rows) / max(len(head), 1)))
+    shape, scale = (len(rows), n_resources), np.sqrt(histories.emphasis[rows])
+    before = matrix(
+        scale[example] * MEMORY**back, example, histories.resource[rows[example] - 1 - back], shape
+    )[:, head]
+    opened = matrix(scale, np.arange(len(rows)), histories.resource[rows], shape)[:, head]
+    inverse = _inverse(before, 3 * np.sqrt(scale @ scale / max(len(head), 1)))
     return _table(inverse @ (before.T @ opened).toarray(), head, n_resources)
 
 
@@ -55,7 +57,10 @@ def steps(histories: Histories, n_resources: int, reach: int, *, forwards: bool)
     for step in range(1, reach + 1):
         later = np.flatnonzero(histories.place >= step)
         counts += matrix(
-            step**-0.5, histories.resource[later - step], histories.resource[later], counts.shape
+            histories.emphasis[later] / step**0.5,
+            histories.resource[later - step],
+            histories.resource[later],
+            counts.shape,
         )
     counts = counts if forwards else counts.T.tocsr()
     return _shares(strongest(counts, KEPT), np.bincount(histories.resource, minlength=n_resources))

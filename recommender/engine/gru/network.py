@@ -25,8 +25,9 @@ class Batch:
 
 @dataclass(frozen=True)
 class Design:
-    """The two parts that can be switched off, to measure what they add."""
+    """Steps 2 and 5 can be switched off, to measure what they add."""
 
+    size: int = 64  # of an embedding and of a state
     positions: bool = True
     crossing: bool = True
 

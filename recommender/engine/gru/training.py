@@ -22,7 +22,6 @@ from recommender.engine.histories import Histories
 RATE = 0.01
 JUDGE_RATE = 0.002
 DROPOUT = 0.2
-RECENCY = 0.5
 DRAWN = 400  # resources that estimate the softmax of one batch
 NEGATIVES = 5
 
@@ -66,7 +65,6 @@ def train(
     people = np.bincount(histories.resource, minlength=len(weights["resource"]))
     draws = (people + 0.1) ** 0.5
     chance = np.minimum(DRAWN * draws / draws.sum(), 1).astype(np.float32)
-    emphasis = (1 + histories.back.astype(np.float32)) ** -RECENCY
     adam, done, total = Adam(weights), 0, schedule.epochs * lengths.sum()
     for epoch in range(schedule.epochs):
         judging = epoch >= schedule.epochs - schedule.judged
@@ -77,7 +75,7 @@ def train(
             batch = Batch(opened[:-1], major[user[chosen]], continuous[user[chosen]])
             local = weights | {name: weights[name][rows] for name in TABLES}
             gradients = _gradients(
-                local, batch, design, opened, chance[drawn], emphasis[steps], judging, random
+                local, batch, design, opened, chance[drawn], histories.emphasis[steps], judging, random
             )
             left = 1 - done / total
             done += opened.size
