@@ -23,19 +23,19 @@ IncomingRating = tuple[int, int, float, datetime | None, str | None]  # user, re
 # As on the page, completing a resource takes it off the plan. `WHERE` is also what lets SQLite tell
 # ON CONFLICT from a join's ON.
 SHELVE = """
-    INSERT INTO {shelf} AS old
+    INSERT INTO {shelf} AS kept
         (user_id, resource_id, opened, favourite, planned, completed, first_at, last_at, seen_version)
     SELECT user_id, resource_id, {marks}, MIN(time), MAX(time),
         (SELECT live_version FROM {resources} WHERE id = resource_id)
     FROM {source} WHERE id > %s GROUP BY user_id, resource_id ORDER BY MAX(id)
     ON CONFLICT (user_id, resource_id) DO UPDATE SET
-        opened = old.opened OR excluded.opened,
-        favourite = old.favourite OR excluded.favourite,
-        planned = (old.planned AND NOT excluded.completed) OR (excluded.planned AND NOT old.completed),
-        completed = old.completed OR excluded.completed,
-        first_at = CASE WHEN excluded.first_at < old.first_at THEN excluded.first_at ELSE old.first_at END,
-        last_at = CASE WHEN old.last_at IS NULL OR excluded.last_at > old.last_at
-            THEN excluded.last_at ELSE old.last_at END
+        opened = kept.opened OR excluded.opened,
+        favourite = kept.favourite OR excluded.favourite,
+        planned = (kept.planned AND NOT excluded.completed) OR (excluded.planned AND NOT kept.completed),
+        completed = kept.completed OR excluded.completed,
+        first_at = CASE WHEN excluded.first_at < kept.first_at THEN excluded.first_at ELSE kept.first_at END,
+        last_at = CASE WHEN kept.last_at IS NULL OR excluded.last_at > kept.last_at
+            THEN excluded.last_at ELSE kept.last_at END
 """
 
 
