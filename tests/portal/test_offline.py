@@ -1,4 +1,5 @@
 import csv
+import json
 from io import StringIO
 
 import pytest
@@ -109,3 +110,24 @@ def test_an_empty_folder_is_refused_with_the_files_that_it_should_hold(offline, 
         file.unlink()
     with pytest.raises(Invalid, match=r"events\.csv"):
         offline("rank", "user", "u0", model="popular")
+
+
+def test_evaluate_reports_the_same_figures_as_a_table_and_as_json(folder, capsys):
+    call_command("evaluate", folder, "--model", "stars", "--json")
+    popular, stars = json.loads(capsys.readouterr().out)["results"]
+    call_command("evaluate", folder, "--model", "stars")
+    rows = [line.split()[:2] for line in capsys.readouterr().out.splitlines()]
+    assert ["popular", f"{popular['ndcg']:.4f}"] in rows
+    assert ["stars", f"{stars['ndcg']:.4f}"] in rows
+
+
+@pytest.mark.django_db
+def test_evaluate_reads_the_portals_own_data_and_says_when_there_is_none(folder, capsys):
+    with pytest.raises(CommandError, match="nothing to test on"):
+        call_command("evaluate")
+    (folder / "events.csv").write_text("user,resource,time\nu0,r1,2026-03-01\nu0,r2,2026-03-02")
+    (folder / "ratings.csv").unlink()
+    call_command("import_data", folder)
+    capsys.readouterr()
+    call_command("evaluate", "--model", "popular", "--json")
+    assert json.loads(capsys.readouterr().out)["students_tested"] == 1
