@@ -16,7 +16,7 @@ from recommender.engine.histories import Histories
 from recommender.engine.model import Cause, Model, Reason, Settings
 
 SHORT_LIST = 30
-SCHEDULE = Schedule(epochs=8, judged=2)
+SCHEDULE = Schedule(epochs=6, judged=2)
 WHOLE = Design()
 SOURCES = 5  # how many of the latest resources are tried as a recommendation's cause
 

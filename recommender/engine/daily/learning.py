@@ -62,7 +62,7 @@ def learn(
     part = before(data, hidden[0])
     first, refused = cheap(part), dict[str, float | None].fromkeys(methods)
     if len(hidden[0]) >= LEAST_FOR_TRIAL and methods:
-        first |= method_signals(methods, part, settings, {})
+        first |= method_signals(methods, part, data, settings, {})
         refused = _trial(Lessons.of(data, content, [hidden[0].take(slice(TRIAL_VISITS))], [first]), methods)
         first = {name: signal for name, signal in first.items() if name not in refused}
     kept = [name for name in methods if name not in refused]
@@ -71,13 +71,13 @@ def learn(
         yield first
         for fold in hidden[1:]:
             part = before(data, fold)
-            yield cheap(part) | method_signals(kept, part, settings, {})
+            yield cheap(part) | method_signals(kept, part, data, settings, {})
 
     lessons = Lessons.of(data, content, hidden, each_folds_signals())
     ranker, members = _fit_ranker(lessons, random)
     report = _report(lessons, content, members, list(first), refused)
     del lessons  # its features are most of a run's memory
-    return cheap(data) | method_signals(kept, data, settings, first), ranker, report
+    return cheap(data) | method_signals(kept, data, data, settings, first), ranker, report
 
 
 def _trial(lessons: Lessons, methods: list[str]) -> dict[str, float | None]:

@@ -25,8 +25,8 @@ METHODS = ("interest-gru", "ahp-cf", "rough-cf", "trust-mf", "robust-mf")
 NEED_RATINGS = ("trust-mf", "robust-mf")
 # The GRU's design and schedule, for up to that many events and ratings.
 GRUS = {
-    20_000: (Design(32), Schedule(epochs=6, judged=0)),
-    300_000: (Design(64), Schedule(epochs=6, judged=0)),
+    20_000: (Design(32), Schedule(epochs=4, judged=0, rate=0.03)),
+    300_000: (Design(64), Schedule(epochs=4, judged=0, rate=0.015)),
     np.inf: (Design(128), Schedule(epochs=5, judged=0, rate=0.005)),
 }
 GOING_ON = Schedule(epochs=2, judged=0, rate=0.002)
@@ -106,10 +106,12 @@ def applicable_methods(data: Dataset) -> list[str]:
     return [name for name in METHODS if len(data.ratings) or name not in NEED_RATINGS]
 
 
-def method_signals(names: Collection[str], data: Dataset, settings: Settings, earlier: Signals) -> Signals:
+def method_signals(
+    names: Collection[str], data: Dataset, whole: Dataset, settings: Settings, earlier: Signals
+) -> Signals:
     """On a large portal, the GRU goes on from the one in `earlier`, which has seen most of the data."""
     signals: Signals = {}
-    limit = min(limit for limit in GRUS if len(data.events) + len(data.ratings) <= limit)
+    limit = min(limit for limit in GRUS if len(whole.events) + len(whole.ratings) <= limit)
     design, schedule = GRUS[limit]
     for name in names:
         start = earlier.get(name)

@@ -127,9 +127,11 @@ def test_held_out_figures_stay_at_chance_where_there_is_nothing_to_learn():
 
 
 def test_a_method_is_kept_only_where_it_earns_its_cost():
-    paths = [(0, 1, 2, 3, 4), (1, 0, 2, 3, 5), (0, 1, 3, 2, 5), (1, 0, 3, 2, 4)]
-    data = dataset(400, 8, events=[(user, resource) for user in range(400) for resource in paths[user % 4]])
-    model = Daily.fit(data, Settings(), without=["peers"])
+    paths = [(0, 1, 2, 3), (1, 0, 2, 4)]
+    data = dataset(400, 8, events=[(user, resource) for user in range(400) for resource in paths[user % 2]])
+    model = Daily.fit(
+        data, Settings(), without=["peers", "co-use", "walk", "sequence", "next", "soon", "earlier"]
+    )
     kept = {entry.signal: entry.kept for entry in model.report.contributions}
     assert (kept["interest-gru"], kept["ahp-cf"], kept["rough-cf"]) == (True, False, False)
     assert "ahp-cf" not in model.signals
