@@ -17,8 +17,9 @@ from portal.demo.histories import RING_BEGAN_DAYS_AGO, Histories, days_since_upl
 from portal.demo.students import Student, enrol_students, study_groups, trust_links
 from portal.demo.syllabus import Handout, all_handouts, content, syllabuses
 from portal.folder.checking import subject_path
-from portal.folder.reading import split_list
-from resources.models import Resource, ShelfEntry, Version, Visibility
+from portal.folder.reading import split_list, split_subject
+from recommender.services.importing import import_interests
+from resources.models import Resource, ShelfEntry, Subject, Version, Visibility
 from resources.services import importing as library
 from resources.services.editing import update_resource
 from resources.services.importing_activity import import_events, import_ratings
@@ -30,8 +31,16 @@ SEED = 7
 MADE_UP = {"en": "This course is made up for the demo.", "zh": "本课程为演示而虚构。"}
 # What the one-click teacher and admin have been reading.
 STAFF_READING = [
-    Student("teacher", "", "en", "Finance", 0, {"SUS120": (40, 0.6), "MATH110": (15, 0.3)}),
-    Student("admin", "", "en", "Data Science", 0, {"CS305": (35, 0.6)}),
+    Student(
+        "teacher",
+        "",
+        "en",
+        "Finance",
+        0,
+        {"SUS120": (40, 0.6), "MATH110": (15, 0.3)},
+        ("Teach carbon pricing",),
+    ),
+    Student("admin", "", "en", "Data Science", 0, {"CS305": (35, 0.6)}, ("Tune database indexes",)),
 ]
 
 
@@ -41,6 +50,7 @@ def fill() -> None:
     campus = _Campus()
     campus.add_people()
     campus.add_resources()
+    campus.add_interests()
     campus.add_courses()
     campus.add_activity()
     for handout in all_handouts():
@@ -112,6 +122,22 @@ class _Campus:
         self.resources = dict(zip(handouts, keys, strict=True))
         Version.objects.update(
             author=Subquery(Resource.objects.filter(pk=OuterRef("resource")).values("owner"))
+        )
+
+    def add_interests(self) -> None:
+        """Most students chose the subjects of their own courses."""
+        subjects = dict(Subject.objects.values_list("name", "pk"))
+        taught = {
+            code: subjects[split_subject(course.handouts[0].subject[1])[0][0]]
+            for code, course in syllabuses().items()
+        }
+        import_interests(
+            actor=SYSTEM,
+            interests={
+                self.users[student.username]: ([taught[code] for code in student.courses], student.goals)
+                for student in self.students + STAFF_READING
+                if student.goals or self.random.random() < 0.7
+            },
         )
 
     def add_courses(self) -> None:

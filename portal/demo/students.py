@@ -21,6 +21,7 @@ class Student:
     year: int
     # For each course taken: how many days ago they began, and which share of it they have reached.
     courses: dict[str, tuple[int, float]]
+    goals: tuple[str, ...] = ()
     liked_types: tuple[str, ...] = ("material", "case")
     diligence: float = 0.8
     generosity: float = 0.0
@@ -34,6 +35,7 @@ VISITOR = Student(
     "Finance",
     2,
     {"CS101": (110, 1.0), "FIN101": (45, 0.6), "MATH210": (30, 0.4), "ENT110": (12, 0.3)},
+    ("Estimate a firm's cost of capital", "Learn SQL"),
 )
 
 

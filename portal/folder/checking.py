@@ -18,8 +18,9 @@ from portal.core.errors import Invalid
 from portal.core.tables import Table, fold
 from portal.core.validation import validate
 from portal.folder import layout
-from portal.folder.reading import Folder, course_keys, split_list
+from portal.folder.reading import Folder, course_keys, split_list, split_subject
 from recommender.engine.data import Floats
+from recommender.models import Goal
 from resources.models import Rating, Resource, Section, Subject, Version
 from resources.models.details import Licence
 from resources.services.editing import checked_version
@@ -134,12 +135,23 @@ def resource_rows(folder: Folder) -> list[ResourceRow]:
 
 
 def subject_path(cell: str) -> SubjectPath:
-    """`Finance | 金融 > Bonds | 债券`: from the top of the tree, each name with its Chinese one, if any."""
-    names = [step.partition("|") for step in cell.split(" > ") if step]
-    path = tuple((name.strip(), name_zh.strip()) for name, _, name_zh in names)
+    path = split_subject(cell)
     for name, name_zh in path:
         validate(Subject(name=name, name_zh=name_zh))
     return path
+
+
+def interests(table: Table) -> dict[int, tuple[list[SubjectPath], list[str]]]:
+    """For the rows of users.csv that have any: chosen subjects and learning goals."""
+
+    def goals(cell: str) -> list[str]:
+        for goal in split_list(cell):
+            _check_text(Goal, "text", goal)
+        return split_list(cell)
+
+    subjects = table.parsed("interests", lambda cell: [subject_path(name) for name in split_list(cell)])
+    wishes = zip(subjects, table.parsed("goals", goals), strict=True)
+    return {row: wish for row, wish in enumerate(wishes) if any(wish)}
 
 
 def courses(folder: Folder) -> dict[CourseKey, dict[str, str]]:

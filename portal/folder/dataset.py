@@ -1,5 +1,6 @@
 """A data folder as the engine's data set. It needs no database."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from itertools import chain, repeat
 from pathlib import Path
@@ -9,7 +10,7 @@ from scipy.sparse import csr_array
 
 from portal.core.tables import Table, fold
 from portal.folder.layout import LEVELS, by_spelling
-from portal.folder.reading import Folder, Numbering, course_keys, read_folder, split_list
+from portal.folder.reading import Folder, Numbering, course_keys, read_folder, split_list, split_subject
 from recommender.engine.data import NONE, Catalogue, Dataset, Floats, Ints, Profiles
 from recommender.terms import count_terms, resource_text
 
@@ -68,11 +69,16 @@ def _catalogue(folder: Folder, subjects: Numbering, text: bool) -> Catalogue:
 
 def _profiles(folder: Folder, subjects: Numbering, text: bool) -> Profiles:
     table, size = folder.tables["users"], len(folder.users)
+    # Choosing a subject chooses everything below it.
+    below = defaultdict(set)
+    for cell in filter(None, folder.tables["resources"].column("subject").values):
+        for name in filter(None, chain(*split_subject(cell))):
+            below[fold(name)].add(subjects.numbers[fold(cell)])
     chosen = [
-        (user, subjects.numbers[fold(name)])
-        for user, names in enumerate(table.parsed("interests", split_list))
-        for name in names
-        if fold(name) in subjects.numbers
+        (user, subject)
+        for user, cells in enumerate(table.parsed("interests", split_list))
+        for cell in cells
+        for subject in below[fold(split_subject(cell)[-1][0])]
     ]
     return Profiles(
         major=_categories(table, "major", Numbering(), size),

@@ -3,6 +3,7 @@
 import re
 import shutil
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
@@ -16,6 +17,7 @@ from portal.core.errors import Invalid
 from portal.core.folder_ids import folder_ids
 from portal.core.tables import write_table
 from portal.folder.layout import ACTIONS, FILES
+from recommender.models import Goal, Preferences
 from resources.models import Event, Placement, Rating, Resource, StoredFile, Visibility
 from resources.selectors.subjects import SubjectTree
 
@@ -59,7 +61,7 @@ class _Export:
     """
 
     def __init__(self, actor: Actor, folder: Path) -> None:
-        self.folder = folder
+        self.folder, self.tree = folder, SubjectTree()
         self.library = Resource.objects.visible_to(actor)
         self.resource_ids = folder_ids(self.library)
         self.usernames = dict(User.objects.values_list("pk", "username"))
@@ -77,19 +79,15 @@ class _Export:
         return count
 
     def resources(self) -> Rows:
-        tree = SubjectTree()
         for resource in self.library.select_related("file").order_by("pk").iterator(200):
             if resource.pk not in self.resource_ids:
                 continue
-            steps = (
-                " | ".join(filter(None, (node.name, node.name_zh))) for node in tree.path(resource.subject_id)
-            )
             yield (
                 self.resource_ids[resource.pk],
                 resource.title,
                 resource.description,
                 resource.type,
-                " > ".join(steps),
+                self._subject(resource.subject_id),
                 "; ".join(resource.tags),
                 resource.level,
                 resource.language,
@@ -105,9 +103,19 @@ class _Export:
             )
 
     def users(self) -> Rows:
+        interests, goals = defaultdict(list), defaultdict(list)
+        for key, subject in Preferences.objects.exclude(subjects=None).values_list("user", "subjects"):
+            interests[key].append(self._subject(subject))
+        for key, text in Goal.objects.values_list("user", "text"):
+            goals[key].append(text)
         for user in User.objects.order_by("pk").iterator(CHUNK):
-            profile = (user.username, user.name, user.email, user.role_id, user.major, user.year)
-            yield (*profile, _time(user.joined_at), "active" if user.is_active else "suspended", "", "")
+            yield (
+                *(user.username, user.name, user.email, user.role_id, user.major, user.year),
+                _time(user.joined_at),
+                "active" if user.is_active else "suspended",
+                "; ".join(sorted(interests.get(user.pk, ()))),
+                "; ".join(goals.get(user.pk, ())),
+            )
 
     def events(self) -> Rows:
         actions = list(ACTIONS)
@@ -153,6 +161,9 @@ class _Export:
         for code, term, title, resource in rows.iterator(CHUNK):
             if resource in self.resource_ids:
                 yield code, term, title, self.resource_ids[resource]
+
+    def _subject(self, key: int | None) -> str:
+        return " > ".join(" | ".join(filter(None, (node.name, node.name_zh))) for node in self.tree.path(key))
 
     def _activity(self, model: type[Event | Rating], *fields: str) -> Iterator[tuple]:
         for user, resource, *rest in (

@@ -19,6 +19,7 @@ from portal.folder import checking
 from portal.folder.layout import ROLES
 from portal.folder.reading import Folder, course_keys, read_folder
 from recommender.engine.data import Floats, Ints
+from recommender.services.importing import import_interests
 from resources.services import importing as library
 from resources.services.importing_activity import import_events, import_ratings
 from resources.services.storing import store_upload
@@ -57,6 +58,7 @@ def import_folder(
     progress("Checking", 0.05)
     checking.check_cells(folder)
     profiles = checking.profiles(folder.tables["users"])
+    interests = checking.interests(folder.tables["users"])
     rows = checking.resource_rows(folder)
     stars = checking.stars(folder, rating_scale)
     courses = checking.courses(folder)
@@ -73,6 +75,7 @@ def import_folder(
         writer = _Writer(actor, folder, progress)
         users = writer.accounts(profiles)
         resources = writer.resources(rows, users)
+        writer.interests(interests, users)
         writer.activity(users, resources, stars)
         writer.trust_and_groups(users)
         writer.courses(courses, course_roles, users, resources)
@@ -134,6 +137,17 @@ class _Writer:
             actor=self.actor, resources=listed + placeholders
         )
         return np.array(keys, dtype=np.int64)
+
+    def interests(self, rows: dict[int, tuple[list[library.SubjectPath], list[str]]], users: Ints) -> None:
+        named = (path for paths, _ in rows.values() for path in paths)
+        subjects, _ = library.import_subjects(actor=self.actor, paths=named)
+        self.tallies["interests"] = import_interests(
+            actor=self.actor,
+            interests={
+                int(users[row]): ([subjects[path] for path in paths], goals)
+                for row, (paths, goals) in rows.items()
+            },
+        )
 
     def activity(self, users: Ints, resources: Ints, stars: Floats) -> None:
         events, ratings = self.folder.events, self.folder.ratings

@@ -87,6 +87,12 @@ def split_list(cell: str) -> list[str]:
     return list(dict.fromkeys(filter(None, map(str.strip, re.split("[;；]", cell)))))
 
 
+def split_subject(cell: str) -> tuple[tuple[str, str], ...]:
+    """`Finance | 金融 > Bonds | 债券`: from the top of the tree, each name with its Chinese one, if any."""
+    steps = [step.partition("|") for step in cell.split(" > ") if step]
+    return tuple((name.strip(), name_zh.strip()) for name, _, name_zh in steps)
+
+
 def course_keys(table: Table) -> list[tuple[str, str]]:
     """Each row's course, which is known by its code and term."""
     table.ids("course")

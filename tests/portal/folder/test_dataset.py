@@ -52,7 +52,7 @@ def test_trust_in_oneself_and_distrust_are_skipped(tmp_path):
 def test_resources_and_goals_on_one_topic_share_terms(tmp_path):
     data = load(
         tmp_path,
-        resources="id,title,subject\n1,Sorting algorithms,Computing\n2,Bond prices,Finance\n",
+        resources="id,title,subject\n1,Sorting algorithms,Computing\n2,Bond prices,Finance > Bonds\n",
         users="username,goals,interests\na,learn to sort,finance\n",
     ).data
     assert (data.profiles.goals @ data.catalogue.terms.T).toarray().tolist() == [[2, 0]]

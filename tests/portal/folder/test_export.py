@@ -8,6 +8,7 @@ from django.utils import timezone
 from accounts.models import User
 from portal.core.errors import Invalid
 from portal.core.models import SiteSettings
+from recommender.models import Preferences
 from resources.models import Placement, Resource, Section, Subject
 from resources.services.activity import mark_resource, rate_resource
 from resources.services.trash import trash_resource
@@ -25,6 +26,8 @@ def build_campus():
     )
     course = campus.course(teacher, student, term="Spring")
     campus.group(student, teacher)
+    Preferences.objects.create(user=student).subjects.add(subject)
+    student.goals.create(text="Pass the networks exam")
     student.trusts.create(trusted=teacher, weight=0.5)
     notes = campus.resource(
         teacher, "=1+1", subject=subject, tags=["a b", "c"], file=campus.upload("第1讲.txt")

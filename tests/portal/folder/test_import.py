@@ -24,7 +24,7 @@ pytestmark = pytest.mark.django_db
 CAMPUS = {
     "resources": "id,title,subject,tags,level,language,owner,pages\n"
     "007,债券定价,Finance | 金融 > Bonds,bond; yield,入门,中文,lee,12\n8,Duration,ｂonds.,,Advanced,,,3\n",
-    "users": "username,name,role,year\n00123,张三,学生,2\n",
+    "users": "username,name,role,year,interests,goals\n00123,张三,学生,2,金融,Price a bond; Pass\n",
     "events": "user,resource,action,time\n00123,007,view,2024-01-01T09:00:00.000001Z\nbo,9,plan,\nbo,9,plan,\n",
     "ratings": "user,resource,rating,review\n00123,007,5,Clear\nbo,007,2,\n",
     "trust": "user,trusts\n00123,bo\n",
@@ -56,6 +56,7 @@ def test_a_folder_becomes_a_campus(tmp_path):
         2,
     )
     assert (bonds.learner_count, bonds.rating_mean, bonds.versions.get().title) == (2, 3.5, "债券定价")
+    assert (student.preferences.subjects.get().name, student.goals.count()) == ("Finance", 2)
     assert student.ratings.get().comment == "Clear"
     assert Trust.objects.get(user=student).trusted == StudyGroup.objects.get(name="Tuesday").owner
     section = Course.objects.get(name="Investments", enrolments__user=student).sections.get()
