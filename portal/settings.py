@@ -33,8 +33,13 @@ if PUBLIC_URL and (_public.scheme not in ("http", "https") or not _public.hostna
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [_public.hostname])]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 CSRF_FAILURE_VIEW = "portal.core.web.errors.stale_form"
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
-SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SESSION_COOKIE_SECURE else 0
+# An https address means a proxy in front, which says who the visitor is and how they came.
+_https = _public.scheme == "https"
+TRUSTED_PROXIES = env.list("STUDYSHELF_PROXIES", default=["127.0.0.1", "::1"] if _https else [])
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _https
+SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _https else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = _https
 # Browsers share cookies between the ports of one host, where the demo and a real portal may both run.
 SESSION_COOKIE_NAME = "studyshelf-demo" if DEMO else "studyshelf"
 CONTENT_SECURITY_POLICY = {
@@ -69,6 +74,7 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
+    "portal.core.web.proxies.ProxyMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -121,6 +127,8 @@ CACHES = {
 MEDIA_ROOT = home_folder("files")
 # On the same disk as the files, so that a finished upload is moved rather than copied.
 FILE_UPLOAD_TEMP_DIR = home_folder("incoming")
+LARGEST_FILE = env.int("STUDYSHELF_LARGEST_FILE_MB", 4096) * 2**20
+UPLOAD_QUOTA = env.int("STUDYSHELF_QUOTA_MB", 51200) * 2**20
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20
@@ -146,6 +154,38 @@ AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_DISABLE_ACCESS_LOG = True
 AXES_LOCKOUT_TEMPLATE = "accounts/locked_out.html"
+
+OIDC_ISSUER = env.str("OIDC_ISSUER", "").rstrip("/")
+OIDC_USERNAME_CLAIM = env.str("OIDC_USERNAME_CLAIM", "")
+OIDC_GROUPS_CLAIM = env.str("OIDC_GROUPS_CLAIM", "groups")
+OIDC_ROLES = [
+    pair.strip().rpartition("=")[::2] for pair in env.str("OIDC_ROLES", "").split(";") if pair.strip()
+]
+OIDC_CREATES_ACCOUNTS = env.bool("OIDC_CREATES_ACCOUNTS", True)
+if not all(group and role for group, role in OIDC_ROLES):
+    raise ImproperlyConfigured("OIDC_ROLES must look like it-staff=admin;faculty=teacher.")
+if OIDC_ISSUER:
+    INSTALLED_APPS += [
+        "allauth",
+        "allauth.account",
+        "allauth.socialaccount",
+        "allauth.socialaccount.providers.openid_connect",
+    ]
+    MIDDLEWARE += ["allauth.account.middleware.AccountMiddleware"]
+    SOCIALACCOUNT_ADAPTER = "accounts.web.campus_sign_in.Adapter"
+    _provider = {
+        "provider_id": "campus",
+        "name": "campus",
+        "client_id": env.str("OIDC_CLIENT_ID"),
+        "secret": env.str("OIDC_CLIENT_SECRET"),
+        "settings": {
+            "server_url": OIDC_ISSUER,
+            "oauth_pkce_enabled": True,
+            "token_auth_method": env.str("OIDC_AUTH_METHOD", "client_secret_basic"),
+            "scope": env.str("OIDC_SCOPES", "openid profile email").split(),
+        },
+    }
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider]}}
 
 # Links in mail need an address that does not come from the request, which anyone can forge.
 SENDS_MAIL = "EMAIL_URL" in env.ENVIRON
@@ -186,6 +226,7 @@ WHITENOISE_MAX_AGE = 600
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+FORMAT_MODULE_PATH = ["portal.formats"]
 LOCALE_PATHS = [_assets / "locale"]
 LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
 TIME_ZONE = env.str("STUDYSHELF_TIME_ZONE", "") or get_localzone_name() or "UTC"
@@ -202,6 +243,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PAGINATION_CLASS": "portal.core.web.api.Pages",
     "DEFAULT_THROTTLE_CLASSES": ["portal.core.web.api.Throttle"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "NUM_PROXIES": 0,
     "EXCEPTION_HANDLER": "portal.core.web.api.error_response",
 }
 SPECTACULAR_SETTINGS = {
@@ -217,8 +259,8 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "formatters": {"plain": {"()": "portal.core.logs.Formatter"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": env.str("STUDYSHELF_LOG_LEVEL", "WARNING").upper()},
-    "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}},
+    "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}, "axes": {"level": "ERROR"}},
 }

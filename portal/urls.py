@@ -1,9 +1,8 @@
+from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.urls import URLPattern, URLResolver, include, path
 from django.views.i18n import set_language
-from drf_spectacular.views import SpectacularAPIView
-
-from portal.web import views
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 api: list[URLPattern | URLResolver] = [
     path("", include("accounts.web.api")),
@@ -13,7 +12,13 @@ api: list[URLPattern | URLResolver] = [
     path("", include("search.web.api_urls")),
     path("", include("recommender.web.api_urls")),
     path("", include("recommender.web.groups.api_urls")),
+    path("", include("portal.web.api")),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
+    path(
+        "docs/",
+        SpectacularSwaggerSplitView.as_view(url_name="api:schema", template_name="api_docs.html"),
+        name="docs",
+    ),
 ]
 
 urlpatterns = [
@@ -25,11 +30,11 @@ urlpatterns = [
     path("", include("recommender.web.groups.urls")),
     path("", include("accounts.web.urls")),
     path("api/v1/", include((api, "api"))),
-    path("manage/", views.manage, name="manage"),
+    path("", include("portal.web.urls")),
     path("language/", login_not_required(set_language), name="set_language"),
-    path("demo/sign-in/", views.demo_sign_in, name="demo_sign_in"),
-    path("healthz", views.health, name="health"),
 ]
+if settings.OIDC_ISSUER:
+    urlpatterns.append(path("sign-in/", include("accounts.web.campus_sign_in")))
 
 handler404 = "portal.core.web.errors.not_found"
 handler500 = "portal.core.web.errors.server_error"

@@ -1,5 +1,16 @@
 from accounts.models.courses import Course, Enrolment
 from accounts.models.groups import Membership, StudyGroup, Trust
-from accounts.models.users import Permission, Role, Token, User
+from accounts.models.users import Identity, Permission, Role, Token, User
 
-__all__ = ["Course", "Enrolment", "Membership", "Permission", "Role", "StudyGroup", "Token", "Trust", "User"]
+__all__ = [
+    "Course",
+    "Enrolment",
+    "Identity",
+    "Membership",
+    "Permission",
+    "Role",
+    "StudyGroup",
+    "Token",
+    "Trust",
+    "User",
+]

@@ -21,8 +21,8 @@ class Role(models.Model):
     STUDENT, TEACHER, ADMIN = "student", "teacher", "admin"
     BUILT_IN = {STUDENT: _("Student"), TEACHER: _("Teacher"), ADMIN: _("Admin")}
 
-    name = models.CharField(max_length=40, primary_key=True)
-    permissions = models.JSONField(default=list)
+    name = models.CharField(_("Name"), max_length=40, primary_key=True)
+    permissions = models.JSONField(default=list, blank=True)
 
     def __str__(self) -> str:
         return str(self.BUILT_IN.get(self.name, self.name))
@@ -39,6 +39,8 @@ class User(AbstractBaseUser):
     year = models.PositiveSmallIntegerField(_("Year of study"), null=True, blank=True)
     joined_at = models.DateTimeField(default=timezone.now)
     is_active = models.BooleanField(default=True)
+    # Nobody vouches for the username and email of such an account, so campus sign-in never matches them.
+    is_self_registered = models.BooleanField(default=False)
     # Set by the defence against fake accounts: this account's activity then counts for nobody else.
     is_discounted = models.BooleanField(default=False)
     # Whether people who trust this user may be told by name what they liked.
@@ -54,6 +56,23 @@ class User(AbstractBaseUser):
 
     def __str__(self) -> str:
         return self.name or self.username
+
+
+class Identity(models.Model):
+    """Who a user is at the campus's OpenID provider."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="identities")
+    issuer = models.CharField(max_length=300)
+    subject = models.CharField(max_length=255)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["issuer", "subject"], name="identity_once"),
+            models.UniqueConstraint(fields=["issuer", "user"], name="one_identity_a_user"),
+        ]
+
+    def __str__(self) -> str:
+        return self.subject
 
 
 class Token(models.Model):

@@ -5,6 +5,12 @@ from accounts.actors import SYSTEM, Actor, require, signed_in
 from accounts.models import Permission, Role, Token, User
 from portal.core.errors import NotFound
 
+STATUSES = {
+    "active": Q(is_active=True),
+    "suspended": Q(is_active=False),
+    "new": Q(is_active=True, last_login=None),
+}
+
 
 def people(actor: Actor, matching: str = "") -> QuerySet[User]:
     """Active accounts, which anyone signed in may find by name or username."""
@@ -21,10 +27,12 @@ def get_person(actor: Actor, user_id: int) -> User:
     raise NotFound(_("There is no such person."))
 
 
-def accounts(actor: Actor, matching: str = "") -> QuerySet[User]:
-    """Every account, suspended ones too, for those who manage them."""
+def accounts(actor: Actor, matching: str = "", role: str = "", status: str = "") -> QuerySet[User]:
+    """Every account, suspended ones too, for those who manage them. `status` is one of STATUSES."""
     require(actor, Permission.MANAGE_ACCOUNTS)
-    found = User.objects.select_related("role").order_by("username")
+    found = User.objects.select_related("role").order_by("username").filter(STATUSES.get(status, Q()))
+    if role:
+        found = found.filter(role=role)
     if words := matching.strip():
         return found.filter(
             Q(name__icontains=words) | Q(username__icontains=words) | Q(email__icontains=words)

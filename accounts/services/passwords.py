@@ -1,9 +1,12 @@
 """Links with which someone sets a new password."""
 
+from collections.abc import Collection
+
 from django.conf import settings
 from django.contrib.auth.tokens import default_token_generator
 from django.core.mail import send_mail
 from django.db import transaction
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import translation
 from django.utils.http import urlsafe_base64_encode
@@ -11,17 +14,29 @@ from django.utils.translation import gettext as _
 
 from accounts.actors import Actor, require_system
 from accounts.models import User
-from accounts.services.accounts import managed_account
+from accounts.selectors.people import get_account
+from accounts.services.accounts import managed_accounts
 from portal.core import audit, jobs
 from portal.core.rates import limit_rate
 
 
 def password_link(*, actor: Actor, user_id: int) -> str:
     """The path of a page that sets the account's password once, within three days."""
-    user = managed_account(actor, user_id)
-    audit.record(actor, "password.link_made", user.username)
-    account = urlsafe_base64_encode(str(user.pk).encode())
-    return reverse("accounts:set_password", args=[account, default_token_generator.make_token(user)])
+    ((_user, link),) = password_links(actor=actor, user_ids=[get_account(actor, user_id).pk])
+    return link
+
+
+@transaction.atomic
+def password_links(*, actor: Actor, user_ids: Collection[int] | QuerySet) -> list[tuple[User, str]]:
+    users = list(managed_accounts(actor, user_ids))
+    audit.record_each(actor, "password.link_made", (user.username for user in users))
+    parts = (
+        (urlsafe_base64_encode(str(user.pk).encode()), default_token_generator.make_token(user))
+        for user in users
+    )
+    return [
+        (user, reverse("accounts:set_password", args=part)) for user, part in zip(users, parts, strict=True)
+    ]
 
 
 @transaction.atomic
@@ -34,6 +49,8 @@ def ask_for_password_link(*, email: str) -> None:
 def mail_password_links(*, actor: Actor, email: str, language: str) -> None:
     require_system(actor)
     for user in User.objects.filter(email__iexact=email, is_active=True):
+        if user.identities.exists() and not user.has_usable_password():
+            continue  # A password of their own would outlast their campus account.
         link = settings.PUBLIC_URL + password_link(actor=actor, user_id=user.pk)
         with translation.override(language):
             text = _(
@@ -41,3 +58,8 @@ def mail_password_links(*, actor: Actor, email: str, language: str) -> None:
                 "If you did not ask for this, you can ignore it."
             ) % {"username": user.username, "link": link}
             send_mail(_("Set your Studyshelf password"), text, None, [user.email])
+
+
+def note_new_password(*, user: User) -> None:
+    """Django's own forms check and store the password."""
+    audit.record(user, "password.changed", user.username)

@@ -4,7 +4,7 @@ from django import forms
 from django.contrib.auth.forms import AuthenticationForm
 from django.utils.translation import gettext_lazy as _
 
-from accounts.models import Role, User
+from accounts.models import Permission, Role, User
 from portal.core.models import SiteSettings
 
 
@@ -56,6 +56,50 @@ class TokenForm(forms.Form):
     name = forms.CharField(label=_("What it is for"), max_length=100)
 
 
+def _role_choices() -> list[tuple[str, str]]:
+    return [(role.pk, str(role)) for role in Role.objects.order_by("name")]
+
+
+class AccountFilterForm(forms.Form):
+    q = forms.CharField(required=False, max_length=200)
+    role = forms.ChoiceField(
+        required=False,
+        choices=lambda: [("", _("Any role")), *_role_choices()],
+        widget=forms.Select({"aria-label": _("Role")}),
+    )
+    status = forms.ChoiceField(
+        required=False,
+        choices=[
+            ("", _("Any status")),
+            ("active", _("Active")),
+            ("suspended", _("Suspended")),
+            ("new", _("Never signed in")),
+        ],
+        widget=forms.Select({"aria-label": _("Status")}),
+    )
+
+    def filters(self) -> dict[str, str]:
+        self.is_valid()
+        chosen = self.cleaned_data
+        return {
+            "matching": chosen.get("q", ""),
+            "role": chosen.get("role", ""),
+            "status": chosen.get("status", ""),
+        }
+
+
+class RoleForm(forms.Form):
+    name = forms.CharField(
+        label=_("Name"), max_length=40, help_text=_("For example Reviewer or Teaching assistant.")
+    )
+    permissions = forms.MultipleChoiceField(
+        label=_("Besides studying, it may"),
+        choices=Permission,
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+
+
 class AccountForm(forms.Form):
     """An account, as an admin sees it."""
 
@@ -65,7 +109,7 @@ class AccountForm(forms.Form):
     role = forms.ChoiceField(
         label=_("Role"),
         initial=Role.STUDENT,
-        choices=lambda: [(role.pk, str(role)) for role in Role.objects.order_by("name")],
+        choices=_role_choices,
     )
     major = _user_field("major")
     year = _user_field("year")
@@ -74,4 +118,4 @@ class AccountForm(forms.Form):
 class SiteSettingsForm(forms.ModelForm):
     class Meta:
         model = SiteSettings
-        fields = ["registration_open", "review_required"]
+        fields = ["registration_open", "review_required", "retention_days"]

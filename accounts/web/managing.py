@@ -1,28 +1,62 @@
 """Admins' pages for accounts and the portal's settings."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.forms import model_to_dict
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from accounts.actors import require
-from accounts.models import Permission
+from accounts.models import Permission, User
 from accounts.selectors.people import accounts, get_account
-from accounts.services.accounts import change_account, create_account
-from accounts.services.passwords import password_link
+from accounts.selectors.roles import roles
+from accounts.services.accounts import change_account, change_standing, create_account
+from accounts.services.passwords import password_link, password_links
 from accounts.services.setup import change_site_settings
-from accounts.web.forms import AccountForm, SiteSettingsForm
+from accounts.web.forms import AccountFilterForm, AccountForm, SiteSettingsForm
 from portal.core.models import SiteSettings
-from portal.core.web.forms import posted, refusals_shown_in
-from portal.core.web.replies import page_of
+from portal.core.web.forms import posted, posted_ids, refusals_shown_in
+from portal.core.web.replies import back, csv_download, page_of
 
 
 def account_list(request: HttpRequest) -> HttpResponse:
-    page = page_of(request, accounts(request.user, request.GET.get("q", "")), 50)
-    return render(request, "accounts/manage/list.html", {"page": page})
+    form = AccountFilterForm(request.GET)
+    page = page_of(request, accounts(request.user, **form.filters()), 50)
+    return render(
+        request, "accounts/manage/list.html", {"page": page, "form": form, "roles": roles(request.user)}
+    )
+
+
+@require_POST
+def change_many(request: HttpRequest) -> HttpResponse:
+    """Acts on the ticked accounts or, with "everyone", on all that the list's filters match."""
+    chosen = accounts(request.user, **AccountFilterForm(request.GET).filters())
+    if "everyone" not in request.POST:
+        chosen = chosen.filter(pk__in=posted_ids(request, "account"))
+    action, _colon, role = request.POST.get("action", "").partition(":")
+    ids = chosen.values_list("pk", flat=True)
+    if not chosen.exists() or action not in ("links", "role", "suspend", "lift"):
+        messages.error(request, _("Tick some accounts, and choose what to do with them."))
+    elif action == "links":
+        return _links_file(request, password_links(actor=request.user, user_ids=ids))
+    else:
+        standing: dict[str, Any] = {"role": role} if action == "role" else {"is_active": action == "lift"}
+        count = len(change_standing(actor=request.user, user_ids=ids, **standing))
+        text = ngettext("%(count)d account was changed.", "%(count)d accounts were changed.", count)
+        messages.success(request, text % {"count": count})
+    return back(request, reverse("accounts:list"))
+
+
+def _links_file(request: HttpRequest, links: list[tuple[User, str]]) -> HttpResponse:
+    portal = request.build_absolute_uri("/").rstrip("/")
+    rows = [(user.username, user.name, user.email, portal + link) for user, link in links]
+    return csv_download("password-links.csv", ["username", "name", "email", "link"], rows)
 
 
 def new_account(request: HttpRequest) -> HttpResponse:

@@ -1,5 +1,7 @@
 """Ways in: signing in, creating an account, and a forgotten password."""
 
+from typing import Any
+
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
@@ -13,7 +15,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
 from accounts.services.accounts import register
-from accounts.services.passwords import ask_for_password_link
+from accounts.services.passwords import ask_for_password_link, note_new_password
 from accounts.services.setup import create_first_admin, is_setup_code
 from accounts.web.forms import EmailForm, NewAccountForm, SignInForm
 from portal.core.models import SiteSettings
@@ -24,13 +26,20 @@ from portal.core.web.forms import posted, refusals_shown_in
 class SignIn(auth_views.LoginView):
     template_name = "accounts/sign_in.html"
     form_class = SignInForm
-    extra_context = {"portal_settings": SiteSettings.current}
+    extra_context = {
+        "portal_settings": SiteSettings.current,
+        "has_campus_sign_in": lambda: settings.OIDC_ISSUER,
+    }
 
 
 class SetPassword(SuccessMessageMixin, auth_views.PasswordResetConfirmView):
     template_name = "accounts/set_password.html"
     success_url = reverse_lazy("accounts:sign_in")
     success_message = _("Your password is set. You can sign in with it now.")
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        note_new_password(user=form.user)
+        return super().form_valid(form)
 
 
 def start_session(request: HttpRequest, user: User) -> None:

@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from accounts.web import managing, own_account, signing_in
+from accounts.web import managing, own_account, roles, signing_in
 
 app_name = "accounts"
 urlpatterns = [
@@ -16,9 +16,13 @@ urlpatterns = [
     path("account/tokens/", own_account.tokens, name="tokens"),
     path("account/tokens/<id:token_id>/revoke/", own_account.revoke, name="revoke_token"),
     path("manage/accounts/", managing.account_list, name="list"),
+    path("manage/accounts/change/", managing.change_many, name="change_many"),
     path("manage/accounts/new/", managing.new_account, name="new"),
     path("manage/accounts/<id:user_id>/", managing.account, name="account"),
     path("manage/accounts/<id:user_id>/suspend/", managing.suspend, name="suspend"),
     path("manage/accounts/<id:user_id>/password-link/", managing.make_password_link, name="password_link"),
+    path("manage/roles/", roles.role_list, name="roles"),
+    path("manage/roles/<str:name>/", roles.role, name="role"),
+    path("manage/roles/<str:name>/delete/", roles.delete, name="delete_role"),
     path("manage/settings/", managing.site_settings, name="site_settings"),
 ]

@@ -1,3 +1,4 @@
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -63,6 +64,16 @@ class SiteSettings(models.Model):
         default=False,
         help_text=_(
             "New resources and new versions wait for a reviewer. The last approved version stays live."
+        ),
+    )
+    retention_days = models.PositiveIntegerField(
+        _("Days to keep activity"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(30), MaxValueValidator(36_500)],
+        help_text=_(
+            "Older views, searches and notifications are deleted for good. Ratings and what people put on their "
+            "shelves stay. Leave it empty to keep everything."
         ),
     )
     setup_digest = models.CharField(max_length=64, blank=True, editable=False)

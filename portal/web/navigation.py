@@ -28,6 +28,7 @@ class Link:
 
 
 ACCOUNTS, PORTAL = (Permission.MANAGE_ACCOUNTS,), (Permission.MANAGE_PORTAL,)
+RESOURCES = (Permission.MANAGE_RESOURCES,)
 REVIEW, MODERATE = (Permission.REVIEW,), (Permission.MODERATE,)
 
 LIBRARY = Link("resources:library", "library", _("Library"))
@@ -39,7 +40,7 @@ SECTIONS = [
     Link("groups:list", "group", _("Groups")),
     Link("resources:shelf", "bookmark", _("My shelf")),
     Link("resources:own", "upload", _("Teach"), permissions=(Permission.TEACH,)),
-    Link("manage", "settings", _("Manage"), permissions=ACCOUNTS + PORTAL + REVIEW + MODERATE),
+    Link("manage", "settings", _("Manage"), permissions=ACCOUNTS + PORTAL + RESOURCES + REVIEW + MODERATE),
 ]
 MANAGE_PAGES = [
     Link(
@@ -49,6 +50,8 @@ MANAGE_PAGES = [
         _("Add people, change their roles and suspend them."),
         ACCOUNTS,
     ),
+    Link("accounts:roles", "key", _("Roles"), _("What each role may do, and new roles."), ACCOUNTS),
+    Link("access", "lock", _("Check access"), _("Why a person can or cannot see a resource."), RESOURCES),
     Link(
         "teaching:review_queue",
         "check",
@@ -75,11 +78,12 @@ MANAGE_PAGES = [
         _("How the daily lists are made and received."),
         PORTAL,
     ),
+    Link("audit_log", "history", _("Audit log"), _("Who signed in, and who changed what."), ACCOUNTS),
     Link(
         "accounts:site_settings",
         "settings",
         _("Settings"),
-        _("Registration, and review of resources."),
+        _("Registration, review, and how long activity is kept."),
         PORTAL,
     ),
 ]

@@ -109,3 +109,11 @@ def reviews_of(actor: Actor, resource: Resource) -> QuerySet[Rating]:
 def own_rating(actor: Actor, resource: Resource) -> Rating | None:
     user = active_user(actor)
     return resource.ratings.filter(user=user).first() if user else None
+
+
+def controlled_resources(actor: Actor, matching: str) -> ResourceQuerySet:
+    """Those whose sharing the actor decides, by a part of the title."""
+    resources = (
+        Resource.objects.openable_by(actor).filter(title__icontains=matching.strip()).order_by("title")
+    )
+    return resources if can(actor, Permission.MANAGE_RESOURCES) else resources.filter(owner=signed_in(actor))

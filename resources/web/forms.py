@@ -7,14 +7,12 @@ from django.utils.translation import gettext_lazy as _
 from accounts.actors import Actor
 from accounts.models import Course, StudyGroup
 from accounts.selectors.audiences import courses_run_by, groups_reached_by
-from portal.core.web.forms import MomentInput
+from portal.core.web.forms import IdField, MomentInput
 from resources.models import Version, Visibility
 from resources.models.details import Language, Level, ResourceType
 from resources.selectors.audience import Audience
 from resources.selectors.library import Sort
 from resources.selectors.subjects import SubjectTree
-
-LARGEST_ID = 2**63 - 1
 
 
 class TagsField(forms.CharField):
@@ -169,7 +167,7 @@ class AudienceForm(forms.Form):
 
 
 class PersonAccessForm(forms.Form):
-    person = forms.IntegerField(min_value=1, max_value=LARGEST_ID)
+    person = IdField()
     access = forms.ChoiceField(choices=[(name, name) for name in ("read", "edit", "none", "own")])
 
 
@@ -181,9 +179,9 @@ class RatingForm(forms.Form):
 class LibraryForm(forms.Form):
     """The library's filters. One that makes no sense is ignored."""
 
-    subject = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_ID, widget=forms.HiddenInput)
-    course = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_ID, widget=forms.HiddenInput)
-    teacher = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_ID, widget=forms.HiddenInput)
+    subject = IdField(required=False)
+    course = IdField(required=False)
+    teacher = IdField(required=False)
     type = forms.ChoiceField(choices=ResourceType, required=False)
     level = forms.ChoiceField(choices=Level, required=False)
     language = forms.ChoiceField(choices=Language, required=False)

@@ -1,5 +1,5 @@
 from accounts.actors import SYSTEM
-from accounts.models import Token
+from accounts.models import Role, Token
 from accounts.services.passwords import password_link
 from accounts.services.setup import change_site_settings
 from accounts.services.tokens import create_token
@@ -46,6 +46,21 @@ RULES = [
     Rule("accounts:suspend", ADMIN, "post", someone),
     Rule("accounts:password_link", ADMIN, "post", someone),
     Rule("accounts:site_settings", ADMIN, "post"),
+    Rule("accounts:change_many", ADMIN, "post", data=lambda world: {"action": "links", "everyone": "on"}),
+    Rule("accounts:roles", ADMIN),
+    Rule("accounts:roles", ADMIN, "post", data=lambda world: {"name": "Assistant"}),
+    Rule("accounts:role", ADMIN, "post", lambda world: ["teacher"]),
+    Rule("accounts:delete_role", ADMIN, "post", lambda world: [Role.objects.create(name="spare").name]),
     Rule("api:me", SIGNED_IN),
+    Rule("api:me", SIGNED_IN, "patch", data=lambda world: {"name": "New"}),
+    Rule("api:tokens", SIGNED_IN),
+    Rule("api:tokens", SIGNED_IN, "post", data=lambda world: {"name": "New"}),
+    Rule("api:token", {"student"}, "delete", token_of_student),
+    Rule("api:accounts", ADMIN),
+    Rule("api:accounts", ADMIN, "post", data=lambda world: NEWCOMER),
+    Rule("api:account", ADMIN, args=someone),
+    Rule("api:account", ADMIN, "patch", someone, lambda world: {"role": "admin"}),
+    Rule("api:password_link", ADMIN, "post", someone),
+    Rule("api:roles", ADMIN),
     Rule("api:people", SIGNED_IN),
 ]

@@ -34,7 +34,7 @@ def test_the_last_admin_stays(admin, change):
         change_account(actor=admin, user_id=admin.pk, **change)
     campus.person("second", role="admin")
     change_account(actor=admin, user_id=admin.pk, **change)
-    assert AuditEntry.objects.filter(action="account.changed", target="admin").count() == 1
+    assert AuditEntry.objects.filter(actor="admin", target="admin").count() == 1
 
 
 def test_nobody_grants_or_takes_over_more_than_they_hold(admin, student):

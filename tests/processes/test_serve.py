@@ -83,3 +83,8 @@ def test_a_wrong_setting_is_named_in_one_line(portal, variable, value):
     portal.environment[variable] = value
     (line,) = portal.run("serve", check=False).stderr.splitlines()
     assert variable in line
+
+
+def test_djangos_deployment_check_is_clean_with_an_https_address(portal):
+    portal.environment["STUDYSHELF_URL"] = "https://shelf.example.edu"
+    assert "no issues" in portal.run("check", "--deploy", "--fail-level", "WARNING").stdout

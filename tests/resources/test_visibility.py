@@ -179,3 +179,20 @@ def test_handing_over_leaves_the_former_owner_a_co_editor(teacher, student):
     assert api_of(teacher).patch(path, {"title": "Still mine to edit"}).status_code == 200
     assert api_of(teacher).delete(path).status_code == 403
     assert api_of(heir).delete(path).status_code == 204
+
+
+def test_the_owner_is_told_why_someone_can_or_cannot_see_a_resource(teacher, student, admin):
+    later = timezone.now() + timedelta(days=1)
+    course, outsider = campus.course(teacher, student), campus.person("outsider")
+    resource = campus.resource(teacher, visibility="private", courses=[course], release_at=later)
+
+    def answer(person):
+        return browser_of(teacher).get("/manage/access/", {"person": person.username, "title": "bond"}).text
+
+    assert "Student cannot see" in answer(student)
+    assert "It is not released until" in answer(student)
+    change_audience(actor=teacher, resource_id=resource.pk, release_at=None)
+    assert "Student can see" in answer(student)
+    assert "It is shared with FIN201 Corporate finance, and they are in that course." in answer(student)
+    assert "shared neither with them nor" in answer(outsider)
+    assert "Their role may edit any resource." in answer(admin)

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -7,6 +8,7 @@ from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest
 
 from portal.core.errors import Conflict, Invalid, TooFast, TooLarge
+from portal.core.web.converters import LARGEST_ID, IdConverter
 
 
 class Renderer(TemplatesSetting):
@@ -41,3 +43,13 @@ def cleaned(form: forms.BaseForm) -> dict[str, Any]:
         field, errors = next(iter(form.errors.items()))
         raise Invalid(f"{field}: {errors[0]}", field=field)
     return form.cleaned_data
+
+
+def posted_ids(request: HttpRequest, name: str) -> list[int]:
+    """The rows whose boxes were ticked."""
+    return [int(value) for value in request.POST.getlist(name) if re.fullmatch(IdConverter.regex, value)]
+
+
+class IdField(forms.IntegerField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(min_value=1, max_value=LARGEST_ID, widget=forms.HiddenInput, **options)

@@ -1,6 +1,6 @@
 """Small things that many pages do."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from django.contrib import messages
@@ -9,7 +9,9 @@ from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
-from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
+
+from portal.core.tables import csv_lines
 
 
 def wants_fragment(request: HttpRequest) -> bool:
@@ -35,3 +37,8 @@ def offer_undo(
     """Say what was done, with a button that posts `fields` to `action` to take it back."""
     context = {"text": text, "action": action, "fields": fields or {}, "csrf_token": get_token(request)}
     messages.success(request, render_to_string("parts/undo.html", context))
+
+
+def csv_download(name: str, header: Sequence[object], rows: Iterable[Sequence[object]]) -> HttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, name), "Cache-Control": "no-store"}
+    return HttpResponse(csv_lines(header, rows), content_type="text/csv; charset=utf-8", headers=headers)

@@ -28,6 +28,7 @@ class Server(BaseApplication):
             "preload_app": True,
             "graceful_timeout": 3,
             "limit_request_line": 8190,
+            "forwarded_allow_ips": ",".join(settings.TRUSTED_PROXIES),
             "loglevel": "warning",
             "control_socket_disable": True,
         }

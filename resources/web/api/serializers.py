@@ -4,6 +4,7 @@ from django.urls import reverse
 from rest_framework import serializers
 
 from accounts.web.api import PersonSerializer
+from portal.core.web.converters import LARGEST_ID
 from resources.models import Notification, Rating, Resource, ShelfEntry, Subject, Version, Visibility
 from resources.models.details import Language, Level, ResourceType
 from resources.selectors.library import Sort
@@ -12,7 +13,7 @@ CLASSIFICATION = ["type", "subject", "tags", "level", "language", "licence"]
 
 
 def id_field(**options: Any) -> serializers.IntegerField:
-    return serializers.IntegerField(min_value=1, max_value=2**63 - 1, **options)
+    return serializers.IntegerField(min_value=1, max_value=LARGEST_ID, **options)
 
 
 class IdSet(serializers.ListField):

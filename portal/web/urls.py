@@ -1,0 +1,15 @@
+from django.urls import path
+
+from portal.web import access, audit_log, personal_data, views
+
+urlpatterns = [
+    path("healthz", views.health, name="health"),
+    path("demo/sign-in/", views.demo_sign_in, name="demo_sign_in"),
+    path("account/data/", personal_data.own_data, name="own_data"),
+    path("account/data/<id:user_id>/", personal_data.download, name="download_data"),
+    path("manage/", views.manage, name="manage"),
+    path("manage/access/", access.access, name="access"),
+    path("manage/accounts/<id:user_id>/data/", personal_data.account_data, name="account_data"),
+    path("manage/audit/", audit_log.audit_log, name="audit_log"),
+    path("manage/audit/export/", audit_log.export, name="audit_export"),
+]

@@ -1,0 +1,71 @@
+import pytest
+
+from accounts.actors import SYSTEM
+from accounts.models import User
+from accounts.services.identities import account_for_identity
+from portal.core.errors import Forbidden
+from tests import campus
+
+pytestmark = pytest.mark.django_db
+
+VERIFIED = {"email": "Mei@example.edu", "email_verified": True}
+
+
+@pytest.fixture(autouse=True)
+def provider(settings):
+    settings.OIDC_ISSUER = "https://id.example.edu"
+    settings.OIDC_ROLES = [("it", "admin"), ("faculty", "teacher")]
+
+
+def arrive(sub="1", **claims):
+    return account_for_identity(
+        actor=SYSTEM, claims={"sub": sub, "preferred_username": f"user{sub}"} | claims
+    )
+
+
+def test_a_verified_email_leads_to_the_account_from_the_roster_and_stays_linked():
+    listed = campus.person("00123", email="mei@example.edu")
+    assert arrive(**VERIFIED) == arrive(email="new@example.edu") == listed
+    assert arrive("2", **VERIFIED) != listed
+
+
+@pytest.mark.parametrize("verified", [False, "false", None])
+def test_an_unverified_email_takes_over_nothing_and_is_not_kept(verified):
+    local = campus.person("mei", role="admin", email="mei@example.edu")
+    newcomer = arrive(email="mei@example.edu", email_verified=verified)
+    assert (newcomer != local, newcomer.email, newcomer.role_id) == (True, "", "student")
+
+
+def test_an_address_typed_at_registration_does_not_capture_its_real_owner():
+    squatter = campus.person("squatter", email="mei@example.edu", is_self_registered=True)
+    assert arrive(**VERIFIED) != squatter
+
+
+def test_a_username_matches_only_where_the_admin_trusts_that_claim(settings):
+    local = campus.person("user1")
+    with pytest.raises(Forbidden, match="taken"):
+        arrive()
+    settings.OIDC_USERNAME_CLAIM = "preferred_username"
+    assert arrive() == local
+
+
+def test_groups_give_and_take_roles_but_leave_other_roles_alone(admin):
+    assert [arrive(groups=groups).role_id for groups in (["faculty", "it"], "faculty", [])] == [
+        "admin",
+        "teacher",
+        "student",
+    ]
+    campus.person("mei", role="reviewer", permissions=["review"], email="mei@example.edu")
+    assert arrive("2", **VERIFIED).role_id == "reviewer"
+
+
+def test_groups_never_remove_the_last_admin():
+    arrive(groups=["it"])
+    assert arrive(groups=[]).role_id == "admin"
+
+
+def test_a_portal_can_admit_only_those_on_its_roster(settings):
+    settings.OIDC_CREATES_ACCOUNTS = False
+    with pytest.raises(Forbidden):
+        arrive(**VERIFIED)
+    assert not User.objects.exists()

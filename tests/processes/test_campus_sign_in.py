@@ -1,0 +1,80 @@
+"""Against a real OpenID provider: the npm package oidc-provider, installed in STUDYSHELF_OIDC_PROVIDER."""
+
+import os
+import re
+import socket
+import subprocess
+from pathlib import Path
+
+import pytest
+import requests
+
+from tests.processes.portal import portal_in
+
+
+@pytest.fixture
+def portal(tmp_path):
+    if not (folder := os.environ.get("STUDYSHELF_OIDC_PROVIDER")):
+        pytest.skip("STUDYSHELF_OIDC_PROVIDER does not name a folder where npm has installed oidc-provider")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    with portal_in(tmp_path) as portal:
+        portal.environment |= {
+            "OIDC_ISSUER": f"http://127.0.0.1:{port}",
+            "OIDC_CLIENT_ID": "studyshelf",
+            "OIDC_CLIENT_SECRET": "made-up secret",
+            "OIDC_ROLES": "it=admin;faculty=teacher",
+        }
+        (tmp_path / "users.csv").write_text("username,email,role\nadmin,admin@example.edu,admin\n")
+        portal.run("import_data", ".")
+        portal.start()
+        script, callback = (
+            Path(__file__).with_name("openid_provider.mjs"),
+            f"{portal.address}/sign-in/campus/callback/",
+        )
+        with subprocess.Popen(
+            ["node", script, folder, str(port), callback], stdout=subprocess.PIPE
+        ) as portal.provider:
+            try:
+                assert b"listening\n" in portal.provider.stdout
+                yield portal
+            finally:
+                portal.provider.kill()
+
+
+def begin(portal):
+    browser = requests.Session()
+    browser.get(f"{portal.address}/sign-in/")
+    form = {"csrfmiddlewaretoken": browser.cookies["csrftoken"], "next": "/account/"}
+    return browser, browser.post(f"{portal.address}/sign-in/campus/", form)
+
+
+def sign_in(portal, subject):
+    browser, page = begin(portal)
+    for answer in ({"prompt": "login", "login": subject, "password": "any"}, {"prompt": "consent"}):
+        page = browser.post(re.search(r'<form[^>]* action="([^"]+)"', page.text)[1], answer)
+    return browser, page
+
+
+def test_the_provider_signs_people_in_with_their_roles_and_nobody_else(portal):
+    browser, page = sign_in(portal, "id-1")
+    assert page.url == f"{portal.address}/account/"
+    me = browser.get(f"{portal.address}/api/v1/me/").json()
+    assert (me["username"], me["name"], me["role"]) == ("wang", "王老师", "teacher")
+
+    impostor, page = sign_in(portal, "id-2")
+    assert "has not confirmed" in page.text
+    assert impostor.get(f"{portal.address}/api/v1/me/").status_code == 401
+
+    as_admin = {"Authorization": f"Bearer {portal.token('admin')}"}
+    requests.patch(
+        f"{portal.address}/api/v1/accounts/{me['id']}/", json={"is_active": False}, headers=as_admin
+    )
+    assert browser.get(f"{portal.address}/api/v1/me/").status_code == 401
+    assert "This account is suspended." in sign_in(portal, "id-1")[1].text
+
+    assert "did not work" in requests.get(f"{portal.address}/sign-in/campus/callback/?code=x&state=y").text
+    portal.provider.kill()
+    portal.provider.wait()
+    assert "did not work" in begin(portal)[1].text
+    assert "made-up secret" not in portal.log.read_text()
