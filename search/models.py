@@ -6,6 +6,7 @@ from accounts.models import User
 from resources.models import Resource
 
 LONGEST_KEPT = 200  # characters of a query
+KEPT_DAYS = 180
 
 
 class SynonymRule(models.Model):

@@ -43,7 +43,7 @@ def titled_like(snapshot: Snapshot, text: str, allowed: Mask, count: int) -> Int
                 leads[found[found & PLACE == 0] >> ROW_SHIFT] = True
         allowed = allowed & holds
     rows = allowed.nonzero()[0] if pieces else np.empty(0, dtype=np.int64)
-    return rows[best(leads[rows] * 1000 - snapshot.column("title_size")[rows], snapshot.ids[rows], count)]
+    return rows[best(leads[rows] * 1000 - snapshot.column("title_size")[rows], rows, snapshot.ids, count)]
 
 
 def _beginnings(piece: str) -> Iterator[Phrase]:

@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import NamedTuple
 
 from search import analyser, chinese
 from search.engine import pinyin
@@ -18,6 +20,7 @@ GUESS_WEIGHT = 0.5
 _CLAUSE = re.compile(
     r'(?P<minus>(?<!\S)-)?["“「](?P<quoted>[^"“”「」]*)["”」]|(?<!\S)-(?P<word>[^\s\d"“-]\S*)'
 )
+_is_letters = re.compile("[a-z]+").fullmatch
 # Names that people write with a version, and that mean the same subject without it.
 _VERSIONED = re.compile(
     r"android|angular|bootstrap|c#|c\+\+|css|django|excel|fortran|gpt|html|http|ios|java|jdk|junit|lua|matlab"
@@ -26,8 +29,7 @@ _VERSIONED = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Word:
+class Word(NamedTuple):
     """One thing that a resource may match."""
 
     phrase: Phrase
@@ -55,7 +57,7 @@ class Query:
         return list({word.phrase: word for word in self.words if word.is_counted}.values())
 
     def loosened(self) -> "Query":
-        return replace(self, words=[replace(word, others=word.others + word.guesses) for word in self.words])
+        return replace(self, words=[word._replace(others=word.others + word.guesses) for word in self.words])
 
 
 def parse(text: str, synonyms: Synonyms) -> Query:
@@ -77,7 +79,7 @@ def parse(text: str, synonyms: Synonyms) -> Query:
     _read(text[end:], words)
     words = _with_synonyms(_with_readings(words[:MOST_WORDS]), synonyms)
     if not any(word.is_counted for word in words):
-        words = [replace(word, is_counted=True, others=word.others + _as_acronym(word)) for word in words]
+        words = [word._replace(is_counted=True, others=word.others + _as_acronym(word)) for word in words]
     return Query(words, phrases, excluded)
 
 
@@ -131,36 +133,42 @@ def _with_readings(words: list[Word]) -> list[Word]:
 
     Many short English words could be one syllable, so one counts only in a query of nothing but pinyin.
     """
-    letters = [word.spelling if re.fullmatch("[a-z]+", word.spelling) else "-" for word in words]
-    is_all_pinyin = len(words) > 1 and all(map(pinyin.readings, letters))
+    is_all_pinyin = len(words) > 1 and all(
+        _is_letters(w.spelling) and pinyin.readings(w.spelling) for w in words
+    )
     read = []
-    for word, typed in zip(words, letters, strict=True):
-        if typed != "-" and not word.is_quoted and (word.is_counted or is_all_pinyin):
-            others: list[tuple[Phrase, float]] = []
-            guesses: list[tuple[Phrase, float]] = []
-            for syllables in pinyin.readings(typed):
-                is_likely = is_all_pinyin or (len(syllables) > 1 and len(typed) > 3)
-                wording = in_a_row([SYLLABLE + syllable for syllable in syllables]), GUESS_WEIGHT
-                (others if is_likely else guesses).append(wording)
-            if 3 <= len(typed) <= 10:
-                guesses.append((in_a_row([INITIAL + letter for letter in typed]), GUESS_WEIGHT))
-            if 3 <= len(typed) <= LONGEST_PREFIX:
-                guesses.append((in_a_row([PREFIX + typed]), GUESS_WEIGHT))
-            word = replace(word, others=tuple(others), guesses=tuple(guesses))
+    for word in words:
+        if _is_letters(word.spelling) and not word.is_quoted and (word.is_counted or is_all_pinyin):
+            others, guesses = _readings(word.spelling, is_all_pinyin)
+            word = word._replace(others=others, guesses=guesses)
         read.append(word)
     return read
 
 
+@lru_cache(maxsize=10_000)
+def _readings(typed: str, is_all_pinyin: bool) -> tuple[Wordings, Wordings]:
+    """The likely ones, and the guesses."""
+    likely: list[list[str]] = []
+    guessed: list[list[str]] = []
+    for syllables in pinyin.readings(typed):
+        is_likely = is_all_pinyin or (len(syllables) > 1 and len(typed) > 3)
+        (likely if is_likely else guessed).append([SYLLABLE + syllable for syllable in syllables])
+    if 3 <= len(typed) <= LONGEST_PREFIX:
+        guessed += [[INITIAL + letter for letter in typed], [PREFIX + typed]]
+    others, guesses = (tuple((in_a_row(terms), GUESS_WEIGHT) for terms in each) for each in (likely, guessed))
+    return others, guesses
+
+
 def _with_synonyms(words: list[Word], synonyms: Synonyms) -> list[Word]:
     """A synonym of several words stands for each of them. The longest expression wins."""
-    words = list(words)
+    words, atoms = list(words), [word.atoms for word in words]
     start = 0
     while start < len(words):
-        size, phrases = synonyms.longest([word.atoms for word in words[start:]])
+        size, phrases = synonyms.longest(atoms[start:])
         for number in range(start, start + size):
             word = words[number]
             if not word.is_quoted:
                 others = tuple((phrase, SYNONYM_WEIGHT) for phrase in phrases)
-                words[number] = replace(word, others=word.others + others)
+                words[number] = word._replace(others=word.others + others)
         start += max(size, 1)
     return words

@@ -1,7 +1,6 @@
 """The index as of one commit, with its segments laid end to end and their postings cached as arrays."""
 
 import logging
-import math
 import threading
 from collections import OrderedDict
 from collections.abc import Hashable
@@ -20,7 +19,7 @@ logger = logging.getLogger(__name__)
 K1 = 1.5
 FIELD_WEIGHT = np.array([1.5, 1.0, 1.0, 0.5])
 FIELD_B = np.array([0.5, 0.3, 0.75, 0.75])
-CACHE_BYTES = 96 << 20
+CACHE_BYTES = 144 << 20
 _NOTHING = np.empty(0, dtype=np.int64)
 
 # The ways in which one word of a query may be written in a resource, each with a weight.
@@ -29,11 +28,10 @@ Wordings = tuple[tuple[Phrase, float], ...]
 
 @dataclass(frozen=True)
 class Postings:
-    """The live rows that hold a word, and its BM25F score in each."""
+    """The live rows that hold a word, and its BM25F score in each, before the idf."""
 
     rows: Ints
     scores: Floats
-    idf: float
     titled: Ints  # those of the rows that hold it in the title
 
 
@@ -99,12 +97,9 @@ class Snapshot:
     def take(self, name: str, rows: Ints) -> np.ndarray:
         """Some rows of an array that is too wide to copy at every commit."""
         owners = self._firsts.searchsorted(rows, side="right") - 1
-        like = self.segments[0].arrays[name]
-        taken = np.empty((len(rows), *like.shape[1:]), dtype=like.dtype)
-        for owner in set(owners.tolist()):
-            theirs = owners == owner
-            taken[theirs] = self.segments[owner].arrays[name][rows[theirs] - self._firsts[owner]]
-        return taken
+        within = (rows - self._firsts[owners]).tolist()
+        arrays = [segment.arrays[name] for segment in self.segments]
+        return np.array([arrays[owner][row] for owner, row in zip(owners.tolist(), within, strict=True)])
 
     @cached_property
     def passages(self) -> Ints:
@@ -175,7 +170,7 @@ class Snapshot:
         return self.postings(((phrase, 1.0),)).rows
 
     def postings(self, wordings: Wordings) -> Postings:
-        """score = idf · f · (k₁ + 1) / (f + k₁), where f sums the weights of the occurrences."""
+        """score = f · (k₁ + 1) / (f + k₁), where f sums the weights of the occurrences."""
         postings: Postings | None = self._cache.get((self._token, wordings))
         if postings is None:
             each = [self.occurrences(phrase) for phrase, _ in wordings]
@@ -190,9 +185,8 @@ class Snapshot:
             live = self.live[firsts >> ROW_SHIFT]
             firsts, frequency = firsts[live], frequency[live]
             rows = firsts >> ROW_SHIFT
-            idf = math.log(1 + (self.size - len(rows) + 0.5) / (len(rows) + 0.5))
-            scores = (idf * saturated(frequency)).astype(np.float32)
-            postings = Postings(rows, scores, idf, rows[field_of(firsts) == Field.TITLE])
+            scores = saturated(frequency).astype(np.float32)
+            postings = Postings(rows, scores, rows[field_of(firsts) == Field.TITLE])
             self._cache.put((self._token, wordings), postings, 14 * len(rows))
         return postings
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from search import analyser
 from search.engine.documents import DESCRIPTION
+from search.engine.matching import Matches
 from search.engine.query import Query
 from search.engine.ranking import within
 from search.engine.snapshot import Snapshot
@@ -21,16 +22,16 @@ _MOST_MARKS = 40
 Marked = list[tuple[str, bool]]
 
 
-def best_passages(snapshot: Snapshot, query: Query, rows: Ints) -> list[tuple[int, int]]:
+def best_passages(snapshot: Snapshot, matches: Matches, rows: Ints) -> list[tuple[int, int]]:
     """For each row, a page and the character at which the passage starts. The description wins a tie."""
+    if not len(rows):
+        return []
     firsts, pages, starts = snapshot.passages
-    sought = [
-        ([phrase for phrase, _ in w.wordings], snapshot.postings(w.wordings).idf) for w in query.counted
-    ]
-    sought += [([phrase], 100.0) for phrase in query.phrases]
+    sought = [([phrase for phrase, _ in each.word.wordings], each.idf) for each in matches.words.values()]
+    sought += [([phrase], 100.0) for phrase in matches.query.phrases]
     found, gains = [np.empty(0, dtype=np.int64)], [np.empty(0)]
     for phrases, weight in sought:
-        occurrences = np.concatenate([within(snapshot.occurrences(phrase), rows)[0] for phrase in phrases])
+        occurrences = within([snapshot.occurrences(phrase) for phrase in phrases], rows)[0]
         occurrences = occurrences[field_of(occurrences) >= Field.DESCRIPTION]
         passages, counts = np.unique(firsts.searchsorted(occurrences, side="right") - 1, return_counts=True)
         found.append(passages)

@@ -6,13 +6,14 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db.models import Count, Max, Sum
 from django.utils import timezone
 
-from accounts.actors import SYSTEM, Actor, require_system
-from accounts.models import Course, User
+from accounts.actors import SYSTEM, Actor, require, require_system
+from accounts.models import Course, Permission, User
 from portal.core import counters
 from resources.models import Placement, Resource, Share, TextPage, Visibility
 from resources.models.details import Language, Level, ResourceType
@@ -39,6 +40,23 @@ def home_indexes() -> Indexes:
 @lru_cache(maxsize=1)
 def _indexes(home: Path) -> Indexes:
     return Indexes(home / "index")
+
+
+class IndexStatus(NamedTuple):
+    indexed: int
+    wanted: int
+    is_whole: bool  # it exists, and all that has been read of it is sound
+
+
+def index_status(actor: Actor) -> IndexStatus:
+    require(actor, Permission.MANAGE_PORTAL)
+    snapshot = home_indexes().snapshot()
+    return IndexStatus(snapshot.size, _searchable(), snapshot.is_whole)
+
+
+def _searchable() -> int:
+    """Two counts that need only an index each."""
+    return Resource.objects.count() - Resource.objects.filter(trashed_at__isnull=False).count()
 
 
 def tag_key(tag: str) -> str:
@@ -111,8 +129,7 @@ class DatabaseSource:
         return was
 
     def count(self) -> int:
-        """Two counts that need only an index each."""
-        return Resource.objects.count() - Resource.objects.filter(trashed_at__isnull=False).count()
+        return _searchable()
 
     def documents(self, ids: Sequence[int]) -> Iterator[Document]:
         for start in range(0, len(ids), _CHUNK):

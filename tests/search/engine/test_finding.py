@@ -99,7 +99,7 @@ def test_no_text_is_an_error(library, typed):
     query = parse(typed, STARTER)
     assert len(set(library.ids(typed))) == len(library.match(typed).rows)
     correct(snapshot, typed, query, allowed, library.titles)
-    best_passages(snapshot, query, library.match(typed).rows)
+    best_passages(snapshot, library.match(typed), library.match(typed).rows)
     titled_like(snapshot, typed, allowed, 5)
     completed(typed, TITLES, 5)
     assert "".join(text for text, _ in Highlighter(query).whole(typed)) == typed
@@ -162,10 +162,10 @@ def test_the_best_passage_is_found_deep_in_a_long_file(tmp_path):
     library = Library(tmp_path, Document(0, "Book", "About entropy", pages=pages))
     snapshot, _ = library.view()
     rows = library.match("entropy").rows
-    [(page, start)] = best_passages(snapshot, parse("hole entropy", STARTER), rows)
+    [(page, start)] = best_passages(snapshot, library.match("hole entropy"), rows)
     assert page == 250
     assert "black hole" in pages[249][1][start : start + 1500]
-    assert best_passages(snapshot, parse("entropy", STARTER), rows) == [(DESCRIPTION, 0)]
+    assert best_passages(snapshot, library.match("entropy"), rows) == [(DESCRIPTION, 0)]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,74 @@
+"""A page of results: each resource's card, with the passage that answers the query."""
+
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from resources.models import Resource, TextPage
+from resources.selectors.cards import cards
+from search.engine.documents import BODY, DESCRIPTION, LONGEST_PASSAGE, readable
+from search.engine.matching import Matches
+from search.engine.snippets import Highlighter, Marked, best_passages
+from search.engine.terms import Ints
+from search.selectors.scope import Scope
+
+SLIDES = "pptx"
+PAGED = ("pdf", SLIDES)
+
+
+@dataclass(frozen=True)
+class Hit:
+    resource: Resource
+    title: Marked
+    snippet: Marked
+    part: int | None  # of the file's text, where the snippet is from it
+
+    @property
+    def page(self) -> int | None:
+        """The part, where that is a page or a slide that a reader would know by its number."""
+        return self.part if self.resource.file and self.resource.file.suffix in PAGED else None
+
+    @property
+    def is_slide(self) -> bool:
+        return bool(self.resource.file and self.resource.file.suffix == SLIDES)
+
+    @property
+    def link(self) -> str:
+        return self.resource.get_absolute_url() + (f"?page={self.part}" if self.part else "")
+
+
+def hits_of(scope: Scope, matches: Matches, rows: Ints) -> list[Hit]:
+    """Text comes from the database, so a snippet never shows what has since been taken out."""
+    ids = scope.snapshot.ids[rows].tolist()
+    passages = dict(zip(ids, best_passages(scope.snapshot, matches, rows), strict=True))
+    resources = cards(scope.actor, ids)
+    texts = _texts({resource: passages[resource.pk][0] for resource in resources})
+    highlighter, hits = Highlighter(matches.query), []
+    for resource in resources:
+        page, start = passages[resource.pk]
+        passage = readable(page, texts.get(resource.pk, "")[start : start + LONGEST_PASSAGE])
+        snippet = highlighter.snippet(passage)
+        is_answer = any(is_match for _, is_match in snippet)
+        if not is_answer and resource.summary:
+            snippet = [(resource.summary, False)]
+        hits.append(
+            Hit(
+                resource, highlighter.whole(resource.title), snippet, page if page > 0 and is_answer else None
+            )
+        )
+    return hits
+
+
+def _texts(pages: dict[Resource, int]) -> dict[int, str]:
+    """By resource id. Three queries at most."""
+    texts: dict[int, str] = {}
+    for number, column in ((DESCRIPTION, "description"), (BODY, "body")):
+        wanted = [resource.pk for resource, page in pages.items() if page == number]
+        texts.update(Resource.objects.filter(pk__in=wanted).values_list("pk", column) if wanted else ())
+    in_files = {resource.pk: (resource.file_id, page) for resource, page in pages.items() if page > 0}
+    if in_files:
+        either = Q(*(Q(file=file, number=page) for file, page in in_files.values()), _connector=Q.OR)
+        rows = TextPage.objects.filter(either).order_by().values_list("file", "number", "text")
+        found = {(file, number): text for file, number, text in rows}
+        texts.update({pk: found[key] for pk, key in in_files.items() if key in found})
+    return texts
