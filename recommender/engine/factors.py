@@ -87,8 +87,8 @@ class Factors:
         learnt = users.prior(), users.everyone(), np.vstack([resources.everyone(), new]), slot, covariances
         return cls(data.scale, mean, spread, cutoff / spread, precision, *learnt)
 
-    def fold_in(self, students: Students, trust: csr_array) -> Floats:
-        """The students' rows (b, p), by the same step that training takes for its users."""
+    def fold_in(self, students: Students, trust: csr_array) -> tuple[Rows, Floats]:
+        """The students' rows (b, p) and their ratings' precision, by the step that training takes."""
         ratings = students.ratings
         rated, columns = np.unique(ratings.resource, return_inverse=True)
         resources = Rows(self.resources[rated], self.covariances[self.slot[rated]])
@@ -103,12 +103,21 @@ class Factors:
             rows = sums.solve(self.precision * steadiness, expected, self.user_prior.precision, pull)
             steadiness = _steadiness(evidence.counts, self.precision * sums.squared_errors(rows))
             weights = tukey(evidence.residuals(rows.mean, resources.mean), self.cutoff)
-        return rows.mean
+        return rows, self.precision * steadiness
 
     def estimate(self, users: Floats, resources: Ints) -> Floats:
         """For each pair of a user's row and a resource. Not yet held within the scale."""
         other = self.resources[resources]
         return self.mean + self.spread * (users[:, 0] + other[:, 0] + np.vecdot(users[:, 1:], other[:, 1:]))
+
+    def variance(self, users: Rows, precisions: Floats, resources: Ints) -> Floats:
+        """Of a rating around its estimate, to first order: the user's noise and the doubt about both rows."""
+        rows = users, Rows(self.resources[resources], self.covariances[np.append(self.slot, NONE)[resources]])
+        variance = 1 / precisions
+        for own, other in (rows, rows[::-1]):
+            x = np.column_stack([np.ones(len(resources)), other.mean[:, 1:]])
+            variance = variance + np.einsum("ni,nij,nj->n", x, unpack(own.covariance), x)
+        return self.spread**2 * variance
 
     def estimate_all(self, users: Floats) -> Floats:
         other = self.resources[:-1]

@@ -11,14 +11,14 @@ from math import isqrt
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.engine.data import Floats, Ints
+from recommender.engine.data import Floats, Ints, Table
 
 RANK = 12
 WIDTH = 1 + RANK
 
 
 @dataclass(frozen=True)
-class Rows:
+class Rows(Table):
     mean: Floats
     covariance: Floats  # packed
 

@@ -43,12 +43,17 @@ class TrustMF(RatingModel):
         return cls(data.n_resources, network, factors, _likes(data), popularity)
 
     def estimate(self, students: Students, places: Ints, resources: Ints) -> Floats:
-        users = self.factors.fold_in(students, self.network.circles(students))
+        users = self.factors.fold_in(students, self.network.circles(students))[0].mean
         return np.clip(self.factors.estimate(users[places], resources), *self.factors.scale, dtype=float)
+
+    def uncertainty(self, students: Students, places: Ints, resources: Ints) -> Floats:
+        """The standard deviation of each rating around its estimate."""
+        users, precisions = self.factors.fold_in(students, self.network.circles(students))
+        return np.sqrt(self.factors.variance(users.take(places), precisions[places], resources))
 
     def score(self, students: Students, allowed: Bools) -> Floats:
         circles = self.network.circles(students)
-        estimates = self.factors.estimate_all(self.factors.fold_in(students, circles))
+        estimates = self.factors.estimate_all(self.factors.fold_in(students, circles)[0].mean)
         return estimates / self.factors.spread + (circles @ self.likes).toarray() + self.popularity
 
     def liked_by_trusted(self, students: Students) -> csr_array:

@@ -60,9 +60,17 @@ def literal_row(model, user):
 @pytest.mark.parametrize("cutoff", [np.inf, 4.7])
 def test_a_students_row_is_the_literal_minimum(cutoff):
     model, students = TrustMF.fit(DATA, Settings(), cutoff), DATA.students(EVERYONE[:3])
-    rows = model.factors.fold_in(students, model.network.circles(students))
+    rows = model.factors.fold_in(students, model.network.circles(students))[0].mean
     np.testing.assert_allclose(rows, [literal_row(model, user) for user in range(3)], atol=1e-4)
     np.testing.assert_allclose(rows, model.factors.users[:3], atol=0.03)
+
+
+def test_estimates_are_less_sure_for_a_newcomer_and_for_a_new_resource():
+    students = DATA.students(np.array([0, NONE]))
+    known, *new = TrustMF.fit(DATA, Settings()).uncertainty(
+        students, np.array([0, 1, 0]), np.array([2, 2, NONE])
+    )
+    assert 0 < known < min(new)
 
 
 def test_tukeys_weight_falls_to_zero_at_the_cutoff_and_stays_there():
