@@ -61,7 +61,7 @@ class Content(Model):
         centres = unit_rows(strongest(members @ vectors, 4 * TERMS_KEPT))
         cosines = _cosine_with_centre(vectors, catalogue.subject, centres)
         mean_cosine = unit_rows(members, 1) @ cosines
-        now = np.fmax.reduce(np.concatenate([[settings.now], catalogue.published, data.events.time]))
+        latest = np.fmax.reduce(np.append(catalogue.published, data.events.time), initial=np.nan)
         return cls(
             n_resources=len(catalogue),
             idf=idf,
@@ -71,7 +71,7 @@ class Content(Model):
             subject=catalogue.subject,
             belonging=_belonging(cosines, catalogue.subject, mean_cosine),
             published=catalogue.published,
-            now=float(now),
+            now=float(latest) if np.isnan(settings.now) else settings.now,
         )
 
     def with_uploads(self, uploads: Catalogue) -> Self:
@@ -136,7 +136,7 @@ class Content(Model):
 
     def age(self, now: float) -> Floats:
         """Of each resource, in seconds; infinite where unknown."""
-        return np.nan_to_num(np.fmax(now, self.now) - self.published, nan=np.inf)
+        return np.fmin((self.now if np.isnan(now) else now) - self.published, np.inf).clip(0)
 
     def score(self, students: Students, allowed: Bools) -> Floats:
         history = self._history(students)

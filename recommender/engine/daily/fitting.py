@@ -6,15 +6,18 @@ import numpy as np
 
 from recommender.engine.adam import Adam, Weights
 from recommender.engine.daily.ranker import layers
-from recommender.engine.data import Floats, Ints, Table
+from recommender.engine.data import Bools, Floats, Ints, Table
 from recommender.engine.gru.layers import flat, softmax
 
 PENALTY = 10.0  # on the square of each standardised weight's distance from its prior
 WIDTHS = 64, 32
 RATE = 0.003
 DECAY = 0.05
-MOST_EPOCHS = 20
-PATIENCE = 2
+MOST_EPOCHS = 16
+PATIENCE = 2  # epochs without PROGRESS
+PROGRESS = 0.003  # a fall in loss, for each visit
+CONTENDERS = 12
+SAMPLED = 28
 BATCH = 64
 CHUNK = 256
 
@@ -74,19 +77,35 @@ def fit_network(
     # The running average of the weights is steadier than any one step's.
     average, adam = {name: array.copy() for name, array in network.items()}, Adam(network)
     best, lowest, waited = None, _loss(examples, check, linear, average), 0
+    logits = scores(examples, np.arange(len(examples)), linear)
+    kept = (logits >= np.sort(logits)[:, -CONTENDERS:][:, :1]) | (examples.target > 0)
     for _ in range(MOST_EPOCHS):
         batches = _parts(random.permutation(train), BATCH)
         for rows in batches:
-            for name, gradient in network_gradients(examples.take(rows), linear, network).items():
+            for name, gradient in network_gradients(
+                _sample(examples, rows, kept, random), linear, network
+            ).items():
                 network[name] *= 1 - RATE * DECAY
                 adam.step(name, gradient, RATE)
                 average[name] += min(1, 2 / len(batches)) * (network[name] - average[name])
-        loss, waited = _loss(examples, check, linear, average), waited + 1
+        loss = _loss(examples, check, linear, average)
+        waited = 0 if loss < lowest - PROGRESS * examples.target[check].sum() else waited + 1
         if loss < lowest:
-            best, lowest, waited = {name: array.copy() for name, array in average.items()}, loss, 0
+            best, lowest = {name: array.copy() for name, array in average.items()}, loss
         if waited >= PATIENCE:
             break
     return best
+
+
+def _sample(examples: Examples, rows: Ints, kept: Bools, random: np.random.Generator) -> Examples:
+    """The `kept` candidates, and a few of the others that stand for them all."""
+    width, kept = min(SAMPLED, kept.shape[1]), kept[rows]
+    columns = np.argpartition(random.random(kept.shape) - kept, width - 1)[:, :width]
+    drawn = ~np.take_along_axis(kept, columns, axis=1)
+    stands_for = (~kept).sum(axis=1, keepdims=True) / drawn.sum(axis=1, keepdims=True).clip(1)
+    cells = rows[:, None], columns
+    offset = examples.offset[cells] + np.log(np.where(drawn, stands_for, 1), dtype=np.float32)
+    return Examples(examples.standard[cells], offset, examples.target[cells])
 
 
 def network_gradients(batch: Examples, linear: Floats, network: Weights) -> Weights:

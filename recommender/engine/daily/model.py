@@ -121,7 +121,7 @@ class Daily(Model):
     ) -> tuple[ShortList, Ints, Ints]:
         """The short lists, the lists, and for each student the new upload that was moved up, or NONE."""
         moment, age = Moment(students, self.content), self.content.age(students.now)
-        freshness = self.unproven * np.exp(-age.clip(0) / DAY) * (age < FRESH_FOR)
+        freshness = self.unproven * np.exp(-age / DAY) * (age < FRESH_FOR)
         short = short_list(self.signals, moment, allowed, max(LENGTH, 2 * length), faded, freshness)
         moved = np.full(len(students), NONE)
         if not short.resources.size:
