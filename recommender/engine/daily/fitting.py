@@ -9,7 +9,7 @@ from recommender.engine.daily.ranker import layers
 from recommender.engine.data import Bools, Floats, Ints, Table
 from recommender.engine.gru.layers import flat, softmax
 
-PENALTY = 10.0  # on the square of each standardised weight's distance from its prior
+PENALTY = 50.0  # on the square of each standardised weight's distance from its prior
 WIDTHS = 64, 32
 RATE = 0.003
 DECAY = 0.05

@@ -56,6 +56,8 @@ class Moment:
         match view:
             case "last":
                 return 1.0 * (history.back == 0)
+            case "first":
+                return 1.0 * (history.place == 0)
             case "before":
                 return 1.0 * (history.back == 1)
             case "recent":

@@ -33,16 +33,29 @@ GOING_ON = Schedule(epochs=2, judged=0, rate=0.002)
 
 # The weights that serve newcomers and an empty portal, and from which learning starts.
 PRIOR = {
-    "co-use.all": 0.2,
-    "walk.recent": 0.3,
-    "next.last": 0.1,
-    "soon.recent": 0.2,
-    "series.recent": 0.1,
-    "text.recent": 1.0,
-    "subject.recent": 0.5,
-    "popularity.people": 0.2,
+    "co-use.all": 0.12,
+    "co-use.all_share": 0.2,
+    "walk.recent": 0.15,
+    "walk.all": 0.05,
+    "sequence.recent": 0.05,
+    "sequence.recent_share": 0.2,
+    "next.last": 0.03,
+    "next.last_share": 0.1,
+    "soon.recent": 0.12,
+    "soon.last_share": 0.2,
+    "onward.recent": 0.1,
+    "onward.first": 0.05,
+    "earlier.last": 0.04,
+    "peers.path": 0.05,
+    "peers.close": 0.03,
+    "series.recent": 0.08,
+    "text.recent": 0.6,
+    "subject.recent": 0.3,
+    "popularity.people": 0.1,
+    "popularity.opening": 0.3,
+    "trend.week": 0.1,
     "trend.month": 0.2,
-    "cohort.major": 0.7,
+    "cohort.major": 0.6,
     "cohort.year": 0.5,
     "quality.lead": 1.0,
     "course.fit": 1.5,
@@ -50,7 +63,7 @@ PRIOR = {
     "goal.fit": 2.0,
 }
 # With no history to go by, what a student has said must outweigh what is popular.
-NEWCOMER = PRIOR | {"course.fit": 4.0, "chosen.fit": 4.0, "goal.fit": 7.0}
+NEWCOMER = PRIOR | {"popularity.people": 0.2, "course.fit": 4.0, "chosen.fit": 4.0, "goal.fit": 7.0}
 # Nobody knows what these were at a past visit, and they are the student's to steer by: they are not learnt.
 STEERING = ("chosen.fit", "goal.fit")
 STATED = (*STEERING, "course.fit")
@@ -76,6 +89,7 @@ def cheap_signals(data: Dataset, whole: Dataset) -> Signals:
         "soon": Links(
             follows, tables.steps(history, size, 7, forwards=True), {"recent": 0.5, "last": 0, "all": 0}
         ),
+        "onward": Links(follows, tables.onward(history, size), {"recent": 0.2, "first": 0}),
         "earlier": Links(
             used_with, tables.steps(history, size, 3, forwards=False), {"recent": 0.1, "last": 0}
         ),

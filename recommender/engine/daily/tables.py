@@ -66,6 +66,13 @@ def steps(histories: Histories, n_resources: int, reach: int, *, forwards: bool)
     return _shares(strongest(counts, KEPT), np.bincount(histories.resource, minlength=n_resources))
 
 
+def onward(histories: Histories, n_resources: int) -> csr_array:
+    """Where a chain of likely next steps leads, since a visit rarely stops at one resource."""
+    step = strongest(steps(histories, n_resources, 2, forwards=True), 20)
+    twice = strongest(step @ step, 40)
+    return strongest(twice + twice @ step, KEPT // 2)
+
+
 def returns(histories: Histories, n_resources: int) -> csr_array:
     """What students who opened a resource went on to open at their next visit."""
     visit = np.cumsum(histories.begins_visit) - 1

@@ -120,21 +120,37 @@ def test_a_run_reports_its_held_out_figures_and_each_signal():
     assert {entry.signal for entry in report.contributions if entry.kept} == set(fitted().signals)
 
 
-def test_held_out_figures_stay_at_chance_where_there_is_nothing_to_learn():
+def test_where_there_is_nothing_to_learn_figures_stay_at_chance_and_no_method_is_kept():
     random = np.random.default_rng(1)
-    events = [(user, resource) for user in range(80) for resource in random.permutation(100)[:6]]
-    assert Daily.fit(dataset(80, 100, events=events), Settings()).report.figures.hit < 0.16
+    events = [(user, resource) for user in range(170) for resource in random.permutation(100)[:7]]
+    model = Daily.fit(dataset(170, 100, events=events), Settings())
+    assert model.report.figures.hit < 0.14
+    refused = {
+        entry.signal for entry in model.report.contributions if not entry.kept and entry.gain is not None
+    }
+    assert refused == {"interest-gru", "ahp-cf", "rough-cf"}
+    assert refused.isdisjoint(model.signals)
 
 
-def test_a_method_is_kept_only_where_it_earns_its_cost():
+def test_a_method_that_alone_sees_what_matters_is_kept_and_its_gain_shown():
     paths = [(0, 1, 2, 3), (1, 0, 2, 4)]
     data = dataset(400, 8, events=[(user, resource) for user in range(400) for resource in paths[user % 2]])
-    model = Daily.fit(
-        data, Settings(), without=["peers", "co-use", "walk", "sequence", "next", "soon", "earlier"]
-    )
-    kept = {entry.signal: entry.kept for entry in model.report.contributions}
-    assert (kept["interest-gru"], kept["ahp-cf"], kept["rough-cf"]) == (True, False, False)
-    assert "ahp-cf" not in model.signals
+    others = [
+        "peers",
+        "co-use",
+        "walk",
+        "sequence",
+        "next",
+        "soon",
+        "onward",
+        "earlier",
+        "ahp-cf",
+        "rough-cf",
+    ]
+    report = Daily.fit(data, Settings(), without=others).report
+    best = max(report.contributions, key=lambda entry: entry.gain or 0)
+    assert (best.signal, best.kept) == ("interest-gru", True)
+    assert best.gain > 0.03
 
 
 def test_a_run_with_more_to_learn_from_replaces_the_live_one():
