@@ -9,6 +9,7 @@ import threading
 import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import pairwise
 
 import Stemmer
 from opencc import OpenCC
@@ -17,7 +18,7 @@ from search.chinese import chinese_words, inner_words
 from search.stopwords import ACRONYMS, STOP_WORDS
 
 # Stamped on the index: raise it whenever a text's terms change, and every index rebuilds itself.
-VERSION = 1
+VERSION = 2
 LONGEST_TERM = 40
 
 # Kana and Thai are written without spaces too, so they are also matched character by character.
@@ -86,7 +87,11 @@ def parts(piece: str) -> tuple[tuple[str, str], ...]:
     for part in _PART.findall(_CLITIC.sub("", piece.casefold())):
         is_framework = len(part) > 4 and part.endswith("js")
         spellings += [part[:-2], "js"] if is_framework else [part[:LONGEST_TERM]]
-    return tuple((spelling, _stem(spelling)) for spelling in spellings)
+    # The C of CS61C is not the language.
+    return tuple(
+        (spelling, spelling.upper() if before.isdigit() and len(spelling) == 1 else _stem(spelling))
+        for before, spelling in pairwise(["", *spellings])
+    )
 
 
 def _stem(spelling: str) -> str:

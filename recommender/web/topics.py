@@ -12,10 +12,11 @@ from rest_framework import serializers
 from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
+from scipy.sparse import csr_array
 
 from portal.core.web.api import checked, paged
 from recommender.engine.rough_kmeans import rough_kmeans
-from recommender.engine.sparse import matrix
+from recommender.engine.sparse import matrix, unit_rows
 from resources.models import Resource
 from search.selectors.results import Results
 from search.selectors.topics import Sample, sample_of
@@ -23,8 +24,7 @@ from search.web.forms import SearchQuerySerializer, search_from, search_in
 from search.web.pages import around
 
 MOST_TOPICS = 6
-# A result adds to its own topic's centre, so among a few dozen no other centre comes as near as among students.
-MARGIN = 0.1
+MARGIN = 0.15
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Topic:
 def topics_of(results: Results) -> list[Topic]:
     """The topic of the best result comes first. A result on a boundary is in each topic that it touches."""
     sample = sample_of(results)
-    if not sample.resources:
+    if sample is None:
         return []
     groups = _groups(sample)
     labels = [" · ".join(words) or _("Other results") for words in sample.labels(groups)]
@@ -66,19 +66,21 @@ def topics_of(results: Results) -> list[Topic]:
 
 
 def _groups(sample: Sample) -> list[list[int]]:
-    """Places in the sample. Words are weighed by their rarity within it, and one that joins nothing is dropped."""
-    size, used = len(sample.resources), sample.counts > 0
-    places, (words, columns, holders) = (
-        used.nonzero()[0],
-        np.unique(sample.keywords[used], return_inverse=True, return_counts=True),
+    """Places in the sample. Results that share no word with any other come last, together."""
+    size = len(sample.resources)
+    k = min(MOST_TOPICS, round(size**0.5))
+    texts = unit_rows(
+        matrix(sample.weights, sample.places, sample.words, (size, sample.words.max(initial=0) + 1))
     )
-    weights = (
-        np.log1p(sample.counts[used], dtype=np.float32)
-        * (np.log((size + 1) / holders) * (holders > 1))[columns]
-    )
-    points = matrix(weights, places, columns, (size, len(words)))
-    upper = rough_kmeans(points, min(MOST_TOPICS, round(size**0.5)), margin=MARGIN).upper
+    # So few texts share so few words that each is near only to itself. Their main directions bring out the likeness.
+    strengths, directions = np.linalg.eigh((texts @ texts.T).toarray())
+    points = (directions * np.sqrt(strengths.clip(min=0)))[:, -(k + 1) :].round(4)
+    upper = rough_kmeans(csr_array(points), k, margin=MARGIN).upper
     groups = sorted(column.nonzero()[0].tolist() for column in upper.T)
+    for group in sorted(groups, key=len):
+        # Two centres can settle on the same results, which would show one topic twice.
+        if set(group) <= {place for other in groups if other is not group for place in other}:
+            groups = [other for other in groups if other is not group]
     apart = np.flatnonzero(upper.sum(axis=1) == 0).tolist()
     return [*groups, apart] if apart else groups
 

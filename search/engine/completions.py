@@ -36,8 +36,7 @@ def titled_like(snapshot: Snapshot, text: str, allowed: Mask, count: int) -> Int
         holds = np.zeros(len(allowed), dtype=bool)
         for phrase in _beginnings(piece):
             found = snapshot.occurrences(phrase)
-            if analyser.is_chinese(piece):
-                found = found[field_of(found) == Field.TITLE]
+            found = found[field_of(found) == Field.TITLE]
             holds[found >> ROW_SHIFT] = True
             if number == 0:
                 leads[found[found & PLACE == 0] >> ROW_SHIFT] = True

@@ -14,7 +14,7 @@ from search.engine import pinyin
 from search.engine.documents import is_correctable
 from search.engine.query import Query
 from search.engine.snapshot import Snapshot
-from search.engine.terms import PLACE, ROW_SHIFT, SPELLING, SYLLABLE, Mask, in_a_row
+from search.engine.terms import PLACE, ROW_SHIFT, SPELLING, SYLLABLE, Field, Mask, field_of, in_a_row
 
 MOST_CORRECTED = 3
 LONGEST_CHINESE = 10
@@ -40,9 +40,12 @@ def correct(snapshot: Snapshot, text: str, query: Query, allowed: Mask, titles: 
                 if 1 < len(typed) <= LONGEST_CHINESE and _looks_mistyped(query, unknown):
                     tried += 1
                     better = _homophone(snapshot, typed, allowed, titles)
-            elif typed in unknown and is_correctable(typed):
+            # Beside an unknown word, others are checked too: a slip can still have some word's stem.
+            elif unknown and is_correctable(typed) and not _holders(snapshot, typed, allowed):
                 tried += 1
                 better = _nearest(snapshot, typed, allowed)
+                if better and typed not in unknown and analyser.atoms(better) == analyser.atoms(typed):
+                    better = None
         return better or piece[0]
 
     plain = analyser.plain(text)
@@ -61,16 +64,15 @@ def _nearest(snapshot: Snapshot, typed: str, allowed: Mask) -> str | None:
         )
     }
     for edits in range(1, reach + 1):
-        holders = {
-            spelling: int(
-                np.count_nonzero(allowed[snapshot.occurrences(in_a_row([SPELLING + spelling])) >> ROW_SHIFT])
-            )
-            for spelling in sorted(distances)
-            if distances[spelling] == edits
-        }
+        near = [spelling for spelling in sorted(distances) if distances[spelling] == edits]
+        holders = {spelling: _holders(snapshot, spelling, allowed) for spelling in near}
         if any(holders.values()):
             return max(holders, key=holders.__getitem__)
     return None
+
+
+def _holders(snapshot: Snapshot, spelling: str, allowed: Mask) -> int:
+    return int(np.count_nonzero(allowed[snapshot.occurrences(in_a_row([SPELLING + spelling])) >> ROW_SHIFT]))
 
 
 def _looks_mistyped(query: Query, unknown: set[str]) -> bool:
@@ -84,7 +86,7 @@ def _homophone(snapshot: Snapshot, typed: str, allowed: Mask, titles: Titles) ->
         return None
     for sounds in islice(product(*map(pinyin.sounds, typed)), 4):
         found = snapshot.occurrences(in_a_row([SYLLABLE + sound for sound in sounds]))
-        found = found[allowed[found >> ROW_SHIFT]][:20]
+        found = found[allowed[found >> ROW_SHIFT] & (field_of(found) == Field.TITLE)][:20]
         if len(found):
             ids = snapshot.ids[found >> ROW_SHIFT].tolist()
             known = titles(ids)

@@ -5,6 +5,7 @@ import zlib
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 
@@ -126,9 +127,11 @@ class Batch:
         title, labels, description, file = (row | part << FIELD_SHIFT for part in Field)
         words = _cut(document.title)
         lengths = [self._add_words(words, title), 0, 0, 0]
-        self._add_title_terms(words, title)
-        for number, label in enumerate(document.labels):
-            lengths[1] += self._add_words(_cut(label), labels + lengths[1] + number * _LABEL_GAP)
+        self._add_ways_to_type(words, title, is_title=True)
+        for number, label in enumerate(map(_cut, document.labels)):
+            place = labels + lengths[1] + number * _LABEL_GAP
+            lengths[1] += self._add_words(label, place)
+            self._add_ways_to_type(label, place, is_title=False)
         lengths[2] = self._add_pages([(DESCRIPTION, document.description)], description)
         lengths[3] = self._add_pages(document.pages, file)
         self._courses += [(len(self.ids), course) for course in document.courses]
@@ -163,17 +166,10 @@ class Batch:
             self._expand()
         return sum(map(self._words.widths.__getitem__, numbers))
 
-    def _add_title_terms(self, words: list[str], place: int) -> None:
+    def _add_ways_to_type(self, words: list[str], place: int, *, is_title: bool) -> None:
         for word in words:
-            if analyser.is_chinese(word):
-                for offset, character in enumerate(word):
-                    sounds = pinyin.sounds(character)
-                    for term in {SYLLABLE + s for s in sounds} | {INITIAL + s[0] for s in sounds}:
-                        self._add_term(term, place + offset)
-            else:
-                for offset, (spelling, _) in enumerate(analyser.parts(word)):
-                    for size in range(1, min(len(spelling), LONGEST_PREFIX) + 1):
-                        self._add_term(PREFIX + spelling[:size].lower(), place + offset)
+            for offset, term in _ways_to_type(word, is_title):
+                self._add_term(term, place + offset)
             place += self._words.widths[self._words[word]]
 
     def _expand(self) -> None:
@@ -236,10 +232,14 @@ class Inverted:
             yield self.terms[number], (rows[own].tolist(), steps[own].tolist(), counts[own].tolist(), packed)
 
 
+def keyword_hash(term: str) -> int:
+    return zlib.crc32(term.encode()) & 0xFFFF
+
+
 def _keywords(occurrences: Ints, terms: list[str], rows: int) -> tuple[np.ndarray, np.ndarray]:
     """Each row's most frequent content words, hashed to 16 bits, and their counts."""
     is_word = np.array([len(t) > 1 and t[0].isalpha() and t not in STOP_WORDS for t in terms], dtype=bool)
-    hashes = np.array([zlib.crc32(term.encode()) & 0xFFFF for term in terms], dtype=np.uint16)
+    hashes = np.array([keyword_hash(term) for term in terms], dtype=np.uint16)
     starts = run_starts(occurrences >> ROW_SHIFT)
     counts = np.diff(starts, append=len(occurrences))
     kept = is_word[occurrences[starts] >> TERM_SHIFT]
@@ -255,6 +255,22 @@ def _keywords(occurrences: Ints, terms: list[str], rows: int) -> tuple[np.ndarra
     keywords[row[top], rank[top]] = hashes[term[top]]
     keyword_counts[row[top], rank[top]] = counts[top].clip(max=255)
     return keywords, keyword_counts
+
+
+@lru_cache(maxsize=20_000)
+def _ways_to_type(word: str, is_title: bool) -> tuple[tuple[int, str], ...]:
+    """Pinyin and, for a title, its initials and the beginnings of words. Each has its offset in the word."""
+    if analyser.is_chinese(word):
+        sounds = [
+            (offset, sound) for offset, character in enumerate(word) for sound in pinyin.sounds(character)
+        ]
+        terms = {(offset, SYLLABLE + sound) for offset, sound in sounds}
+        return (*terms, *{(offset, INITIAL + sound[0]) for offset, sound in sounds if is_title})
+    return tuple(
+        (offset, PREFIX + spelling[:size].lower())
+        for offset, (spelling, _) in enumerate(analyser.parts(word) if is_title else ())
+        for size in range(1, min(len(spelling), LONGEST_PREFIX) + 1)
+    )
 
 
 def _cut(text: str) -> list[str]:

@@ -100,13 +100,14 @@ def _read(text: str, words: list[Word], *, is_quoted: bool = False) -> None:
             continue
         parts = analyser.parts(piece)
         terms = [term for _, term in parts]
-        has_number = len(parts) > 1 and terms[-1].isdigit() and not terms[0].isdigit()
-        if has_number and _VERSIONED.fullmatch(parts[0][0]) and all(map(str.isdigit, terms[1:])):
+        has_number = len(parts) > 1 and all(map(str.isdigit, terms[1:]))
+        if has_number and _VERSIONED.fullmatch(parts[0][0]):
             add(in_a_row(terms[:1]), terms[:1], parts[0][0], True)
             add(in_a_row(terms[1:]), terms[1:], "", False)
         elif parts:
             spelling = "".join(spelling for spelling, _ in parts)
-            is_name = has_number and len(parts[0][0]) >= 3 and len(parts) == 2 and len(terms[1]) <= 2
+            # "Julia1" and "VueJS" may be written without their endings; "CS101" may not.
+            is_name = len(parts) == 2 and len(terms[0]) >= 3 and terms[0].isalpha() and len(terms[1]) <= 2
             guesses = ((in_a_row(terms[:1]), GUESS_WEIGHT),) if is_name else ()
             add(in_a_row(terms), terms, spelling, len(terms) > 1 or terms[0] not in STOP_WORDS, guesses)
 
@@ -140,7 +141,7 @@ def _with_readings(words: list[Word]) -> list[Word]:
     for word in words:
         if _is_letters(word.spelling) and not word.is_quoted and (word.is_counted or is_all_pinyin):
             others, guesses = _readings(word.spelling, is_all_pinyin)
-            word = word._replace(others=others, guesses=guesses)
+            word = word._replace(others=others, guesses=word.guesses + guesses)
         read.append(word)
     return read
 

@@ -15,11 +15,12 @@ from search.engine.ranking import within
 from search.engine.snapshot import Snapshot
 from search.engine.terms import ROW_SHIFT, Field, Ints, Phrase, field_of
 
-WIDTH = 220  # in Latin characters
+WIDTH = 200  # in Latin characters
 _MOST_MARKS = 40
 
 # Stretches of text, each with whether it is a match. Pages and the API escape them as any other text.
 Marked = list[tuple[str, bool]]
+_Span = tuple[int, int, tuple[str, ...]]  # where a match starts and ends, and what it matches
 
 
 def best_passages(snapshot: Snapshot, matches: Matches, rows: Ints) -> list[tuple[int, int]]:
@@ -64,9 +65,9 @@ class Highlighter:
         spans = list(self._spans(text))
 
         def variety(first: int) -> int:
-            return len({text[a:b].lower() for a, b in spans if first <= a and b <= first + width * 3 // 4})
+            return len({atoms for a, b, atoms in spans if first <= a and b <= first + width * 3 // 4})
 
-        first = max((a for a, _ in spans), key=variety, default=0)
+        first = max([0, *(span[0] for span in spans)], key=variety)
         start = max(0, min(first - width // 4, len(text) - width))
         if start:
             start = max(start, text.find(" ", start, min(first, start + 15)) + 1)
@@ -76,14 +77,16 @@ class Highlighter:
         ellipsis = [("…", False)]
         return ellipsis * (start > 0) + _marked(text, spans, start, end) + ellipsis * (end < len(text))
 
-    def _spans(self, text: str) -> Iterator[tuple[int, int]]:
+    def _spans(self, text: str) -> Iterator[_Span]:
         plain = analyser.plain(text)
         # Folding can change the length: ﬁ is two letters.
         ends = None if len(plain) == len(text) else list(accumulate(len(analyser.plain(c)) for c in text))
         for _, found in zip(range(_MOST_MARKS), self._candidates.finditer(plain), strict=False):
-            if tuple(analyser.atoms(found[0])) in self._sought:
+            if (atoms := tuple(analyser.atoms(found[0]))) in self._sought:
                 start, end = found.span()
-                yield (bisect_left(ends, start + 1), bisect_left(ends, end) + 1) if ends else (start, end)
+                if ends:
+                    start, end = bisect_left(ends, start + 1), bisect_left(ends, end) + 1
+                yield start, end, atoms
 
 
 def _text_atoms(phrase: Phrase) -> tuple[str, ...]:
@@ -103,11 +106,15 @@ def _pattern(atom: str) -> str:
     return rf"{'' if atom == 'js' else '(?<![a-z])'}{start}[a-zα-ωа-я]*?(?=js\b|[^a-zα-ωа-я]|$)(?:\+\+|#)?"
 
 
-def _marked(text: str, spans: list[tuple[int, int]], start: int, end: int) -> Marked:
+def _marked(text: str, spans: list[_Span], start: int, end: int) -> Marked:
     parts: Marked = []
-    for first, last in spans:
+    for first, last, _ in spans:
         first, last = max(first, start), min(last, end)
-        if first < last:
+        if first >= last:
+            continue
+        if parts and not text[start:first].strip():
+            parts[-1] = (parts[-1][0] + text[start:last], True)
+        else:
             parts += [(text[start:first], False), (text[first:last], True)]
-            start = last
+        start = last
     return [part for part in (*parts, (text[start:end], False)) if part[0]]

@@ -25,8 +25,8 @@ class Field(IntEnum):
     FILE = 3
 
 
-SYLLABLE = "'"  # the pinyin of a character in the title
-INITIAL = "`"  # the first letter of that
+SYLLABLE = "'"  # the pinyin of a character in the title or a label
+INITIAL = "`"  # the first letter of that, in the title
 PREFIX = "^"  # how a word in the title starts
 SPELLING = "~"  # a word as it was written, for corrections
 KEY = "="  # an exact value to filter by, such as a tag

@@ -63,7 +63,7 @@ class Results:
         if not (self.query.words or self.query.excluded or search.text.strip() in ("", "*")):
             allowed = np.zeros_like(allowed)  # only punctuation, which no resource is found by
         matches = match(snapshot, self.query, allowed)
-        self.unfiltered = len(matches.rows)
+        self.is_answered = len(matches.rows) > 0 and not matches.is_partial
         self.matches, self._counts = narrow(snapshot, matches, facets.codes(actor, search.chosen, self._tree))
 
     def __len__(self) -> int:

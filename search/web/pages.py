@@ -38,10 +38,11 @@ def results_page(request: HttpRequest) -> HttpResponse:
     results = Results(request.user, search)
     if "page" not in request.GET:
         note_search(actor=request.user, results=results)
-    correction = results.correction
-    is_corrected = correction is not None and not results.unfiltered
-    if correction and is_corrected:
-        results = Results(request.user, replace(search, text=correction))
+    correction, is_corrected = results.correction, False
+    if correction and not results.is_answered:
+        corrected = Results(request.user, replace(search, text=correction))
+        if is_corrected := corrected.is_answered:
+            results = corrected
     context = around(results) | {
         "page": page_of(request, results, PAGE_SIZE),
         "typed": search.text,

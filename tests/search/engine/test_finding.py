@@ -17,6 +17,8 @@ TITLES = [
     *("Graph theory", "Computer graphics", "To be or not to be", "Thermodynamics", "HTML for beginners"),
 ]
 DISTRACTORS = [
+    *("CS61C", "React in action"),
+    Document(0, "Poetry", labels=["张三"]),
     Document(0, "Fishing", "Cast the net where it is deep. It is what it is: vitamin c helps, in week 1."),
     Document(
         0, "Networks", "Week after week: TCP, IP, TCP over IP, and 1 more week of TCP/IP. 101 ideas in CS."
@@ -60,6 +62,8 @@ def library(tmp_path_factory):
         ("vuejs", "Vue.js basics"),
         ("Week 1: TCP/IP", "Week 1: TCP/IP"),
         ("to be or not to be", "To be or not to be"),
+        ("reactjs", "React in action"),
+        ("zhangsan", "Poetry"),
         ("thermo", "Thermodynamics"),
     ],
 )
@@ -127,6 +131,7 @@ def test_what_people_open_rises_a_little_and_no_further(tmp_path):
         ("Graph thoery", "Graph theory"),
         ("termodinamics -heat", "thermodynamics -heat"),
         ("机器学系", "机器学习"),
+        ("pyhton for beginers", "python for beginners"),
         ("python", None),
         ("jiqixuexi", None),
         ("qqqqqq", None),
@@ -173,7 +178,7 @@ def test_the_best_passage_is_found_deep_in_a_long_file(tmp_path):
     [
         ("study graph", "Studies of graphs, not graphics", ["Studies", "graphs"]),
         ("cafe file", "A ﬁle on the Café", ["ﬁle", "Café"]),
-        ("机器学习", "機器學習 is machine learning, not learning", ["機器", "學習", "machine learning"]),
+        ("机器学习", "機器學習 is machine learning, not learning", ["機器學習", "machine learning"]),
         ("c vuejs", "C, C++, CSS and Vue.js", ["C", "Vue.js"]),
         ("cs101 .net", "CS 101, CS 1010 and ASP.NET", ["CS 101", ".NET"]),
     ],
