@@ -79,11 +79,8 @@ class InterestGRU(Model):
         return allowed * softmax(np.where(allowed, self.score(students, allowed), -1e30))
 
     def reasons(self, student: Students, resources: Ints) -> list[Reason | None]:
-        return self.causes(Histories.of(student), student.profiles, resources)
-
-    def causes(self, history: Histories, profile: Profiles, resources: Ints) -> list[Reason | None]:
-        """For one student: the recent resource without which each one's logit would fall the most."""
-        _, batch = next(self._batches(history, profile))
+        """The recent resource without which each one's logit would fall the most."""
+        _, batch = next(self._batches(Histories.of(student), student.profiles))
         sequence, table = batch.history[:, 0], self.weights["resource"][resources]
         if not len(sequence):
             return [None] * len(resources)

@@ -21,6 +21,7 @@ class ShortList:
     names: list[str]  # each is "signal.feature"
     features: Floats  # students × candidates × names
     votes: Floats  # students × all resources
+    readings: dict[str, Reading]
 
 
 def short_list(
@@ -35,7 +36,7 @@ def short_list(
     """`fading` costs a resource votes, fresh ones have a few places, and `wanted` are all in."""
     if not moment.n_resources:
         return ShortList(
-            np.zeros(allowed.shape, int), [], np.zeros((*allowed.shape, 0)), np.zeros(allowed.shape)
+            np.zeros(allowed.shape, int), [], np.zeros((*allowed.shape, 0)), np.zeros(allowed.shape), {}
         )
     readings = {name: signal.read(moment) for name, signal in signals.items()}
     votes = _votes(list(readings.values()), allowed)
@@ -56,7 +57,9 @@ def short_list(
     features = np.empty((len(described), *resources.shape), np.float32)
     for layer, values in zip(features, described.values(), strict=True):
         layer[:] = values
-    return ShortList(resources, list(described), np.ascontiguousarray(features.transpose(1, 2, 0)), votes)
+    return ShortList(
+        resources, list(described), np.ascontiguousarray(features.transpose(1, 2, 0)), votes, readings
+    )
 
 
 def _votes(readings: list[Reading], allowed: Bools) -> Floats:

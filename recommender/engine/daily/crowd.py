@@ -6,11 +6,10 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.engine.daily.links import lookup
-from recommender.engine.daily.moment import Features, Moment, Reading, Signal, at
+from recommender.engine.daily.moment import Features, Moment, Reading, Reasons, Signal, at, where
 from recommender.engine.data import DAY, NONE, Action, Dataset, Floats, Ints, Profiles
 from recommender.engine.histories import Histories
-from recommender.engine.model import Cause, Reason
+from recommender.engine.model import Cause
 from recommender.engine.sparse import dense, matrix, stacked, strongest
 
 WINDOWS = {"day": 1, "week": 7, "month": 30, "season": 120, "year": 365}
@@ -72,13 +71,11 @@ class Popularity(Signal):
             traits = {name: trait.take(candidates, mode="clip") for name, trait in self.traits.items()}
             return traits | {"people": np.log1p(people), "unopened": 1.0 * (people == 0)}
 
-        people = np.pad(np.sqrt(self.people), (0, moment.n_resources - len(self.people)))
-        return Reading(describe, ((0.05, people[None]),))
+        def explain(places: Ints, resources: Ints) -> Reasons:
+            return where(self.timeline.people(resources, moment.time[places]) > 1, Cause.POPULAR)
 
-    def reasons(self, moment: Moment, resources: Ints) -> list[Reason | None]:
-        return [
-            Reason(Cause.POPULAR) if n > 1 else None for n in self.timeline.people(resources, moment.time)
-        ]
+        people = np.pad(np.sqrt(self.people), (0, moment.n_resources - len(self.people)))
+        return Reading(describe, explain, ((0.05, people[None]),))
 
 
 @dataclass(frozen=True)
@@ -110,12 +107,12 @@ class Trend(Signal):
                 for name, days in WINDOWS.items()
             }
 
-        charts = self.charts[np.searchsorted(self.times, moment.time, side="right")]
-        return Reading(describe, ((0.4, dense(charts, moment.n_resources)),))
+        def explain(places: Ints, resources: Ints) -> Reasons:
+            now, before = (self.timeline.people(resources, moment.time[places], days) for days in (0, 30))
+            return where(now - before > 1, Cause.TRENDING)
 
-    def reasons(self, moment: Moment, resources: Ints) -> list[Reason | None]:
-        now, before = (self.timeline.people(resources, moment.time, days) for days in (0, WINDOWS["month"]))
-        return [Reason(Cause.TRENDING) if n > 1 else None for n in now - before]
+        charts = self.charts[np.searchsorted(self.times, moment.time, side="right")]
+        return Reading(describe, explain, ((0.4, dense(charts, moment.n_resources)),))
 
 
 @dataclass(frozen=True)
@@ -136,7 +133,11 @@ class Cohort(Signal):
         return cls({name: table.T.tocsr() for name, table in counts.items()}, people / max(people.sum(), 1))
 
     def read(self, moment: Moment) -> Reading:
-        counts = {name: dense(rows, moment.n_resources) for name, rows in self._rows(moment).items()}
+        codes = _cohorts(moment.students.profiles)
+        counts = {
+            name: dense(table[codes[name].clip(max=table.shape[0] - 1)], moment.n_resources)
+            for name, table in self.counts.items()
+        }
 
         def describe(candidates: Ints) -> Features:
             shares = self.people.take(candidates, mode="clip")
@@ -145,15 +146,12 @@ class Cohort(Signal):
                 for name, rows in counts.items()
             }
 
-        return Reading(describe, tuple((0.1, rows) for rows in counts.values()))
+        def explain(places: Ints, resources: Ints) -> Reasons:
+            return where(
+                np.max([rows[places, resources] for rows in counts.values()], axis=0) > 1, Cause.COHORT
+            )
 
-    def reasons(self, moment: Moment, resources: Ints) -> list[Reason | None]:
-        counts = [lookup(rows, np.array([0]), resources)[0] for rows in self._rows(moment).values()]
-        return [Reason(Cause.COHORT) if n > 1 else None for n in np.max(counts, axis=0)]
-
-    def _rows(self, moment: Moment) -> dict[str, csr_array]:
-        codes = _cohorts(moment.students.profiles)
-        return {name: table[codes[name].clip(max=table.shape[0] - 1)] for name, table in self.counts.items()}
+        return Reading(describe, explain, tuple((0.1, rows) for rows in counts.values()))
 
 
 @dataclass(frozen=True)
@@ -172,13 +170,10 @@ class Quality(Signal):
         return cls(_mean_by_resource(ratings.resource, leads, counts))
 
     def read(self, moment: Moment) -> Reading:
-        return Reading(lambda candidates: {"lead": self.lead.take(candidates, mode="clip")})
-
-    def reasons(self, moment: Moment, resources: Ints) -> list[Reason | None]:
-        return [
-            Reason(Cause.WELL_RATED) if lead > 0.01 else None
-            for lead in self.lead.take(resources, mode="clip")
-        ]
+        return Reading(
+            lambda candidates: {"lead": self.lead.take(candidates, mode="clip")},
+            lambda _, resources: where(self.lead.take(resources, mode="clip") > 0.01, Cause.WELL_RATED),
+        )
 
 
 def _cohorts(profiles: Profiles) -> dict[str, Ints]:

@@ -28,7 +28,7 @@ from recommender.engine.model import Settings
 LEAST_VISITS = 20  # to learn anything
 LEAST_FOR_NETWORKS = 500
 LEAST_FOR_TRIAL = 200
-TRIAL_VISITS = 3000
+TRIAL_VISITS = 2500
 WORTH_ITS_COST = 0.005  # the least fall in loss for each visit, for which a method is kept
 PARTS = 5
 VISITS_FOR_ALL_PARTS = 100_000

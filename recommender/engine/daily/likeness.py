@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recommender.engine.daily.moment import Features, Moment, Reading, Signal, at
-from recommender.engine.data import NONE, Floats, Ints
+from recommender.engine.daily.moment import Features, Moment, Reading, Reasons, Signal, at, one_by_one, where
+from recommender.engine.data import DAY, NONE, Floats, Ints
 from recommender.engine.model import Cause, Reason
 from recommender.engine.sparse import dense, matrix, row_numbers
 
@@ -26,11 +26,11 @@ class Text(Signal):
         def describe(candidates: Ints) -> Features:
             return {"recent": np.sqrt(at(recent, candidates)), "last": at(last, candidates)}
 
-        return Reading(describe, ((0.2, recent),))
+        def explain(place: Ints, resources: Ints) -> Reasons:
+            earlier = content.most_alike(moment.weights("recent", moment.n_resources)[place], resources)
+            return [None if source == NONE else Reason(Cause.SIMILAR, source) for source in earlier.tolist()]
 
-    def reasons(self, moment: Moment, resources: Ints) -> list[Reason | None]:
-        earlier = moment.content.most_alike(moment.weights("recent", moment.n_resources), resources)
-        return [None if source == NONE else Reason(Cause.SIMILAR, source) for source in earlier.tolist()]
+        return Reading(describe, one_by_one(explain), ((0.2, recent),))
 
 
 @dataclass(frozen=True)
@@ -39,19 +39,17 @@ class Subject(Signal):
 
     def read(self, moment: Moment) -> Reading:
         subject = moment.content.subject
-        shares = {view: self._shares(moment, view) for view in ("all", "recent", "last")}
+        shares = {
+            view: moment.content.subject_shares(moment.weights(view, len(subject)))
+            for view in ("all", "recent", "last")
+        }
         return Reading(
             lambda candidates: {
                 view: np.sqrt(at(share, subject[candidates])) for view, share in shares.items()
             },
+            lambda places, resources: where(shares["all"][places, subject[resources]] > 0, Cause.SUBJECT),
             ((0.1, shares["recent"].take(subject, axis=1)),),
         )
-
-    def reasons(self, moment: Moment, resources: Ints) -> list[Reason | None]:
-        return _where(self._shares(moment, "all")[0, moment.content.subject[resources]], Cause.SUBJECT)
-
-    def _shares(self, moment: Moment, view: str) -> Floats:
-        return moment.content.subject_shares(moment.weights(view, moment.n_resources))
 
 
 @dataclass(frozen=True)
@@ -66,7 +64,7 @@ class Habits(Signal):
     def read(self, moment: Moment) -> Reading:
         history = moment.histories
         visits = history.total(history.begins_visit)
-        gaps = np.where(history.opened >= 0, history.last_seen[history.user] - history.opened, 0) / 86_400
+        gaps = np.where(history.opened >= 0, history.last_seen[history.user] - history.opened, 0) / DAY
         habits = {
             "length": np.log1p(history.lengths),
             "visits": np.log1p(visits),
@@ -80,10 +78,7 @@ class Habits(Signal):
             shares = {name: self._shares(moment, codes, candidates) for name, codes in self.kinds.items()}
             return shares | {name: 1.0 * values[:, None] for name, values in habits.items()}
 
-        return Reading(describe)
-
-    def reasons(self, moment: Moment, resources: Ints) -> list[Reason | None]:
-        return [None] * len(resources)
+        return Reading(describe, _nothing)
 
     def _shares(self, moment: Moment, codes: Ints, candidates: Ints) -> Floats:
         recent = moment.weights("recent", len(codes) - 1)
@@ -102,12 +97,12 @@ class Stated(Signal):
     def read(self, moment: Moment) -> Reading:
         fit = self._fit(moment)
         if fit is None:
-            return Reading(lambda candidates: {"fit": np.zeros((1, 1))})
-        return Reading(lambda candidates: {"fit": at(fit, candidates)}, ((0.6, fit),))
-
-    def reasons(self, moment: Moment, resources: Ints) -> list[Reason | None]:
-        fit = self._fit(moment)
-        return _where(np.zeros(len(resources)) if fit is None else fit[0, resources], Cause(self.cause))
+            return Reading(lambda _: {"fit": np.zeros((1, 1))}, _nothing)
+        return Reading(
+            lambda candidates: {"fit": at(fit, candidates)},
+            lambda places, resources: where(fit[places, resources] > 0, Cause(self.cause)),
+            ((0.6, fit),),
+        )
 
     def _fit(self, moment: Moment) -> Floats | None:
         content, profiles = moment.content, moment.students.profiles
@@ -123,5 +118,5 @@ class Stated(Signal):
         return None
 
 
-def _where(evidence: Floats, cause: Cause) -> list[Reason | None]:
-    return [Reason(cause) if amount > 0 else None for amount in evidence]
+def _nothing(places: Ints, resources: Ints) -> Reasons:
+    return [None] * len(resources)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.engine.daily.moment import Features, Moment, Reading, Signal, at, strength
-from recommender.engine.data import Ints
+from recommender.engine.daily.moment import Features, Moment, Reading, Reasons, Signal, at, strength
+from recommender.engine.data import NONE, Ints
+from recommender.engine.histories import run_starts
 from recommender.engine.model import Cause, Reason
-from recommender.engine.sparse import dense
+from recommender.engine.sparse import dense, row_numbers
 
 UNIT = 0.003  # a link this weak is hardly one
 
@@ -31,22 +32,22 @@ class Links(Signal):
             parts = (strength(view, at(values, candidates), UNIT) for view, values in scores.items())
             return {name: values for part in parts for name, values in part.items()}
 
-        return Reading(describe, tuple((say, scores[view]) for view, say in self.views.items() if say))
+        def explain(places: Ints, resources: Ints) -> Reasons:
+            """The resource in the history that adds most to the first view's score."""
+            view = next(iter(self.views))
+            history = moment.weights(view, self.table.shape[0])[places]
+            linked = scores[view][places, resources] > 0
+            pair = row_numbers(history)
+            rows = np.flatnonzero(linked[pair])
+            sources = np.full(len(places), NONE)
+            if len(rows):
+                shares = history.data[rows] * self.table[history.indices[rows], resources[pair[rows]]]
+                rows = rows[np.lexsort((-shares, pair[rows]))]
+                sources[linked] = history.indices[rows[run_starts(pair[rows])]]
+            return [
+                None if source == NONE else Reason(Cause(self.cause), source) for source in sources.tolist()
+            ]
 
-    def reasons(self, moment: Moment, resources: Ints) -> list[Reason | None]:
-        history = moment.weights(next(iter(self.views)), self.table.shape[0])
-        if not history.nnz:
-            return [None] * len(resources)
-        shares = history.data[:, None] * lookup(self.table, history.indices, resources)
-        return [
-            Reason(Cause(self.cause), int(history.indices[share.argmax()])) if share.sum() > 0 else None
-            for share in shares.T
-        ]
-
-
-def lookup(table: csr_array, rows: Ints, columns: Ints) -> np.ndarray:
-    """Rows × columns, with 0 for a column beyond the table."""
-    known = columns < table.shape[1]
-    values = np.zeros((len(rows), len(columns)))
-    values[:, known] = table[rows][:, columns[known]].toarray()
-    return values
+        return Reading(
+            describe, explain, tuple((say, scores[view]) for view, say in self.views.items() if say)
+        )

@@ -1,14 +1,15 @@
 """The published methods as signals."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from recommender.engine.daily.moment import Features, Moment, Reading, Signal, at
+from recommender.engine.daily.moment import Features, Moment, Reading, Reasons, Signal, at, one_by_one
 from recommender.engine.data import Floats, Ints, Students
 from recommender.engine.gru.layers import softmax
 from recommender.engine.interest_gru import InterestGRU
-from recommender.engine.model import Model, Reason
+from recommender.engine.model import Model
 
 
 @dataclass(frozen=True)
@@ -30,15 +31,12 @@ class Method(Signal):
             shares = at(scores, candidates).clip(-2)
             return {"score": np.arcsinh(20 * shares), "share": shares}
 
-        return Reading(describe, ((0.1, scores),))
+        return Reading(describe, one_by_one(partial(self._explain, students)), ((0.1, scores),))
 
-    def reasons(self, moment: Moment, resources: Ints) -> list[Reason | None]:
+    def _explain(self, students: Students, place: Ints, resources: Ints) -> Reasons:
         known = resources < self.model.n_resources
-        found = iter(self._reasons(moment, resources[known]))
+        found = iter(self.model.reasons(students.take(place), resources[known]))
         return [next(found) if is_known else None for is_known in known]
-
-    def _reasons(self, moment: Moment, resources: Ints) -> list[Reason | None]:
-        return self.model.reasons(self._known(moment), resources)
 
     def _known(self, moment: Moment) -> Students:
         """The students, less what they did with resources added since."""
@@ -66,10 +64,7 @@ class Interest(Method):
             chance = at(chances, candidates) + 1e-6
             return {"score": np.log(chance), "share": chance / chance.max(axis=1, keepdims=True)}
 
-        return Reading(describe, ((2.0, chances),))
-
-    def _reasons(self, moment: Moment, resources: Ints) -> list[Reason | None]:
-        return self.model.causes(moment.histories, moment.students.profiles, resources)
+        return Reading(describe, one_by_one(partial(self._explain, self._known(moment))), ((2.0, chances),))
 
 
 def _widened(scores: Floats, moment: Moment) -> Floats:

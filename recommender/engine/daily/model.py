@@ -7,17 +7,16 @@ from typing import ClassVar, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.engine.blocks import blocks
 from recommender.engine.content import Content
 from recommender.engine.daily.candidates import LENGTH, ShortList, short_list
 from recommender.engine.daily.learning import learn
 from recommender.engine.daily.moment import Moment, at
 from recommender.engine.daily.ranker import Ranker
-from recommender.engine.daily.reasons import explain, lifts
+from recommender.engine.daily.reasons import explain
 from recommender.engine.daily.report import Report
 from recommender.engine.daily.signals import NEWCOMER, PRIOR, Signals, prior_weights
 from recommender.engine.daily.variety import FADE, arrange, expose
-from recommender.engine.daily.visits import PAGE
+from recommender.engine.daily.visits import PAGE, batches
 from recommender.engine.data import DAY, NONE, Bools, Catalogue, Dataset, Floats, Ints, Students
 from recommender.engine.model import Cause, Model, Reason, Settings
 from recommender.engine.sparse import dense
@@ -71,27 +70,23 @@ class Daily(Model):
         the sum of `fading` over the times that a resource was shown and not opened.
         """
         masks = np.broadcast_to(allowed, (len(students), self.n_resources))
-        picks = []
-        for places in blocks(len(students), 4 * self.n_resources):
-            batch, open_to = students.take(places), masks[places]
-            open_to[batch.touched(self.n_resources).nonzero()] = False
-            faded = None if ignored is None else dense(ignored[places], self.n_resources)
-            short, lists, fresh = self._serve(batch, open_to, length, faded)
-            for place, listed in enumerate(lists):
-                listed = listed[listed != NONE]
-                reasons = self._explain(batch.take(np.array([place])), short, place, listed)
-                picks.append(
-                    [
-                        Pick(resource, (Reason(Cause.NEW), *why) if resource == fresh[place] else why)
-                        for resource, why in zip(listed.tolist(), reasons, strict=True)
-                    ]
-                )
+        picks: list[list[Pick]] = [[] for _ in range(len(students))]
+        for block in batches(len(students), self.n_resources):
+            moment, open_to = Moment(students.take(block), self.content), masks[block]
+            open_to[moment.weights("all", self.n_resources).nonzero()] = False
+            faded = None if ignored is None else dense(ignored[block], self.n_resources)
+            short, lists, fresh = self._serve(moment, open_to, length, faded)
+            places, resources = np.nonzero(lists != NONE)[0], lists[lists != NONE]
+            reasons = self._explain(moment, short, places, resources)
+            for place, resource, why in zip(places, resources.tolist(), reasons, strict=True):
+                moved_up = (Reason(Cause.NEW),) if resource == fresh[place] else ()
+                picks[block[place]].append(Pick(resource, moved_up + why))
         return picks
 
     def rank(self, students: Students, k: int, allowed: Bools) -> Ints:
         parts = (
-            self._serve(students.take(places), allowed[places], k, None)[1]
-            for places in blocks(len(students), 4 * self.n_resources)
+            self._serve(Moment(students.take(block), self.content), allowed[block], k, None)[1]
+            for block in batches(len(students), self.n_resources)
         )
         return np.vstack([np.zeros((0, k), int), *parts])
 
@@ -112,15 +107,17 @@ class Daily(Model):
     def reasons(self, student: Students, resources: Ints) -> list[Reason | None]:
         allowed = student.touched(self.n_resources).toarray() == 0
         allowed[0, resources] = True
-        length = LENGTH + len(resources)
-        short = short_list(self.signals, Moment(student, self.content), allowed, length, wanted=resources)
-        return [why[0] if why else None for why in self._explain(student, short, 0, resources)]
+        moment = Moment(student, self.content)
+        short = short_list(self.signals, moment, allowed, LENGTH + len(resources), wanted=resources)
+        reasons = self._explain(moment, short, np.zeros(len(resources), int), resources)
+        return [why[0] if why else None for why in reasons]
 
     def _serve(
-        self, students: Students, allowed: Bools, length: int, faded: Floats | None
+        self, moment: Moment, allowed: Bools, length: int, faded: Floats | None
     ) -> tuple[ShortList, Ints, Ints]:
         """The short lists, the lists, and for each student the new upload that was moved up, or NONE."""
-        moment, age = Moment(students, self.content), self.content.age(students.now)
+        students = moment.students
+        age = self.content.age(students.now)
         freshness = self.unproven * np.exp(-age / DAY) * (age < FRESH_FOR)
         short = short_list(self.signals, moment, allowed, max(LENGTH, 2 * length), faded, freshness)
         moved = np.full(len(students), NONE)
@@ -151,12 +148,12 @@ class Daily(Model):
         return np.where(moment.histories.lengths[:, None] > 0, known, new)
 
     def _explain(
-        self, student: Students, short: ShortList, place: int, listed: Ints
+        self, moment: Moment, short: ShortList, places: Ints, resources: Ints
     ) -> list[tuple[Reason, ...]]:
-        if not len(listed):
-            return []
-        moment, features = Moment(student, self.content), short.features[place]
-        positions = (short.resources[place] == listed[:, None]).argmax(axis=1)
-        ranker = self._ranker(short.names, len(moment.histories.user) > 0)
-        lift = lifts(self.signals, short.names, ranker, features, positions)
-        return explain(self.signals, moment, listed, lift)
+        reasons: dict[int, tuple[Reason, ...]] = {}
+        returning = moment.histories.lengths[places] > 0
+        for has_history in np.unique(returning):
+            rows = np.flatnonzero(returning == has_history)
+            found = explain(short, self._ranker(short.names, has_history), places[rows], resources[rows])
+            reasons.update(zip(rows.tolist(), found, strict=True))
+        return [reasons[row] for row in range(len(places))]

@@ -9,12 +9,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recommender.engine.content import Content
-from recommender.engine.data import DAY, Action, Floats, Ints, Students
+from recommender.engine.data import DAY, Action, Bools, Floats, Ints, Students
 from recommender.engine.histories import Histories
-from recommender.engine.model import Reason
+from recommender.engine.model import Cause, Reason
 from recommender.engine.sparse import unit_rows
 
 Features = dict[str, Floats]  # each students × candidates, or broadcast to that
+Reasons = list[Reason | None]
 MEMORY = 0.7
 
 
@@ -76,9 +77,14 @@ class Moment:
 
 @dataclass(frozen=True)
 class Reading:
-    """What a signal makes of a moment."""
+    """What a signal makes of a moment.
 
-    describe: Callable[[Ints], Features]  # the students × candidates
+    `describe` gives the features of students × candidates. `explain` gives, for pairs of a place in the batch
+    and a resource, what the signal has seen in favour of that resource, if anything.
+    """
+
+    describe: Callable[[Ints], Features]
+    explain: Callable[[Ints, Ints], Reasons]
     proposals: tuple[tuple[float, Floats], ...] = ()  # each a say in the short list, and students × resources
 
 
@@ -87,9 +93,16 @@ class Signal(ABC):
     @abstractmethod
     def read(self, moment: Moment) -> Reading: ...
 
-    @abstractmethod
-    def reasons(self, moment: Moment, resources: Ints) -> list[Reason | None]:
-        """For one student, what this signal has seen in favour of each resource, if anything."""
+
+def where(evidence: Bools, cause: Cause) -> Reasons:
+    return [Reason(cause) if seen else None for seen in evidence]
+
+
+def one_by_one(explain: Callable[[Ints, Ints], Reasons]) -> Callable[[Ints, Ints], Reasons]:
+    """For what can explain only a batch of one. The pairs come student by student."""
+    return lambda places, resources: [
+        reason for place in np.unique(places) for reason in explain(place[None], resources[places == place])
+    ]
 
 
 def at(scores: Floats, candidates: Ints) -> Floats:

@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.engine.daily.moment import Features, Moment, Reading, Signal, at, strength
+from recommender.engine.daily.moment import Features, Moment, Reading, Signal, at, strength, where
 from recommender.engine.data import Floats, Ints
 from recommender.engine.histories import Histories
-from recommender.engine.model import Cause, Reason
+from recommender.engine.model import Cause
 from recommender.engine.sparse import row_numbers, strongest, unit_rows, with_values
 
 PEERS = 100
@@ -45,13 +45,11 @@ class Peers(Signal):
                 features |= strength(name, at(values, candidates), UNIT)
             return features
 
-        return Reading(describe, ((0.4, scores["all"]), (0.4, scores["path"])))
-
-    def reasons(self, moment: Moment, resources: Ints) -> list[Reason | None]:
-        return [
-            Reason(Cause.NEIGHBOURS) if score else None
-            for score in self._scores(moment)[0]["all"][0, resources]
-        ]
+        return Reading(
+            describe,
+            lambda places, resources: where(scores["all"][places, resources] > 0, Cause.NEIGHBOURS),
+            ((0.4, scores["all"]), (0.4, scores["path"])),
+        )
 
     def _scores(self, moment: Moment) -> tuple[dict[str, Floats], Floats]:
         recent = moment.weights("long", len(self.rarity))

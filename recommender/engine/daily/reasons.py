@@ -4,9 +4,9 @@ from collections import defaultdict
 
 import numpy as np
 
-from recommender.engine.daily.moment import Moment
+from recommender.engine.daily.candidates import ShortList
 from recommender.engine.daily.ranker import Ranker
-from recommender.engine.daily.signals import STATED, Signals
+from recommender.engine.daily.signals import STATED
 from recommender.engine.data import Floats, Ints
 from recommender.engine.model import Cause, Reason
 
@@ -14,31 +14,33 @@ MOST_REASONS = 3
 LEAST_SHARE = 0.1  # of the strongest signal's lift; a weaker one is no cause worth naming
 
 
-def lifts(signals: Signals, names: list[str], ranker: Ranker, features: Floats, places: Ints) -> Floats:
-    """For some places on a short list × signals: the fall in score if the signal were silent.
+def explain(short: ShortList, ranker: Ranker, places: Ints, resources: Ints) -> list[tuple[Reason, ...]]:
+    """For pairs of a place in the batch and a resource on its short list: the causes, the main one first.
+
+    Signals that give the same cause add up, and the strongest of them names the earlier resource.
+    """
+    lifts = _lifts(short, ranker, places, resources)
+    matters = lifts > LEAST_SHARE * lifts.max(axis=1, keepdims=True, initial=0)
+    named: list[list[tuple[float, Reason]]] = [[] for _ in resources]
+    for column, reading in enumerate(short.readings.values()):
+        if len(rows := np.flatnonzero(matters[:, column])):
+            for row, reason in zip(rows, reading.explain(places[rows], resources[rows]), strict=True):
+                if reason:
+                    named[row].append((lifts[row, column], reason))
+    return [_strongest(reasons) for reasons in named]
+
+
+def _lifts(short: ShortList, ranker: Ranker, places: Ints, resources: Ints) -> Floats:
+    """Pairs × signals: the fall in score if the signal were silent.
 
     A silent signal says what it says of the median candidate, or nothing at all if it is the student's own
     word, which may well be true of every candidate.
     """
-    plain, listed = np.median(features, axis=0) * ~np.isin(names, STATED), features[places]
-    owners = np.array([name.split(".")[0] for name in names])
-    silenced = owners == np.array(list(signals))[:, None]
-    return ranker.score(listed)[:, None] - ranker.score(np.where(silenced, plain, listed[:, None]))
-
-
-def explain(signals: Signals, moment: Moment, resources: Ints, lift: Floats) -> list[tuple[Reason, ...]]:
-    """For one student, each resource's causes, the main one first.
-
-    Signals that give the same cause add up, and the strongest of them names the earlier resource.
-    """
-    matters = lift > LEAST_SHARE * lift.max(axis=1, keepdims=True, initial=0)
-    named: list[list[tuple[float, Reason]]] = [[] for _ in resources]
-    for column, signal in enumerate(signals.values()):
-        if len(rows := np.flatnonzero(matters[:, column])):
-            for row, reason in zip(rows, signal.reasons(moment, resources[rows]), strict=True):
-                if reason:
-                    named[row].append((lift[row, column], reason))
-    return [_strongest(reasons) for reasons in named]
+    listed = short.features[places, (short.resources[places] == resources[:, None]).argmax(axis=1)]
+    plain = np.median(short.features, axis=1)[places] * ~np.isin(short.names, STATED)
+    owners = np.array([name.split(".")[0] for name in short.names])
+    silenced = owners == np.array(list(short.readings))[:, None]
+    return ranker.score(listed)[:, None] - ranker.score(np.where(silenced, plain[:, None], listed[:, None]))
 
 
 def _strongest(reasons: list[tuple[float, Reason]]) -> tuple[Reason, ...]:

@@ -23,11 +23,13 @@ Signals = dict[str, Signal]
 
 METHODS = ("interest-gru", "ahp-cf", "rough-cf", "trust-mf", "robust-mf")
 NEED_RATINGS = ("trust-mf", "robust-mf")
+LARGE = 300_000
 # The GRU's design and schedule, for up to that many events and ratings.
 GRUS = {
     20_000: (Design(32), Schedule(epochs=4, judged=0, rate=0.03)),
-    300_000: (Design(64), Schedule(epochs=4, judged=0, rate=0.015)),
-    np.inf: (Design(128), Schedule(epochs=5, judged=0, rate=0.005)),
+    LARGE: (Design(64), Schedule(epochs=4, judged=0, rate=0.015)),
+    1_500_000: (Design(128), Schedule(epochs=5, judged=0, rate=0.005)),
+    np.inf: (Design(64), Schedule(epochs=3, judged=0)),
 }
 GOING_ON = Schedule(epochs=2, judged=0, rate=0.002)
 
@@ -129,7 +131,7 @@ def method_signals(
     design, schedule = GRUS[limit]
     for name in names:
         start = earlier.get(name)
-        if isinstance(start, Interest) and limit == np.inf:
+        if isinstance(start, Interest) and limit > LARGE:
             signals[name] = Interest(start.model.trained_on(data, settings, GOING_ON))
         elif name == "interest-gru":
             signals[name] = Interest(InterestGRU.fit(data, settings, schedule, design))

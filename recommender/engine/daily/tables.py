@@ -10,6 +10,7 @@ from recommender.engine.histories import Histories
 from recommender.engine.sparse import matrix, row_numbers, stacked, strongest, unit_rows, with_values
 
 KEPT = 200
+MOST_LINKS = 4_000_000
 HEAD = 4000  # the most used resources, which the regressions cover: their cost grows with the cube
 LONGEST = 300  # of a history, only so many recent resources are paired: pairs grow with the square
 
@@ -47,7 +48,7 @@ def walk(histories: Histories, n_resources: int) -> csr_array:
     for block in blocks(n_resources, min(n_resources, HEAD)):
         reached = to_user[block] @ onward
         reached.data[block[row_numbers(reached)] == reached.indices] = 0
-        parts.append(strongest(reached, KEPT))
+        parts.append(strongest(reached, _width(n_resources)))
     return _shares(stacked(parts, n_resources), used.sum(axis=0))
 
 
@@ -63,14 +64,17 @@ def steps(histories: Histories, n_resources: int, reach: int, *, forwards: bool)
             counts.shape,
         )
     counts = counts if forwards else counts.T.tocsr()
-    return _shares(strongest(counts, KEPT), np.bincount(histories.resource, minlength=n_resources))
+    return _shares(
+        strongest(counts, _width(n_resources)), np.bincount(histories.resource, minlength=n_resources)
+    )
 
 
 def onward(histories: Histories, n_resources: int) -> csr_array:
     """Where a chain of likely next steps leads, since a visit rarely stops at one resource."""
-    step = strongest(steps(histories, n_resources, 2, forwards=True), 20)
-    twice = strongest(step @ step, 40)
-    return strongest(twice + twice @ step, KEPT // 2)
+    width = _width(n_resources)
+    step = strongest(steps(histories, n_resources, 2, forwards=True), width // 10)
+    twice = strongest(step @ step, width // 5)
+    return strongest(twice + twice @ step, width // 2)
 
 
 def returns(histories: Histories, n_resources: int) -> csr_array:
@@ -80,7 +84,7 @@ def returns(histories: Histories, n_resources: int) -> csr_array:
     opened = strongest(matrix(1, visit, histories.resource, shape), 30)
     later = np.flatnonzero(histories.place[histories.begins_visit] > 0)
     counts = unit_rows(opened[later - 1]).T.tocsr() @ unit_rows(opened[later])
-    return _shares(strongest(counts, KEPT), opened[later - 1].sum(axis=0))
+    return _shares(strongest(counts, _width(n_resources)), opened[later - 1].sum(axis=0))
 
 
 def series(catalogue: Catalogue) -> csr_array:
@@ -92,6 +96,11 @@ def series(catalogue: Catalogue) -> csr_array:
         weights = (catalogue.owner[earlier] == catalogue.owner[later]) / step**1.5
         table += matrix(weights, earlier, later, table.shape)
     return table
+
+
+def _width(n_resources: int) -> int:
+    """How many links each resource keeps."""
+    return int(np.clip(MOST_LINKS // max(n_resources, 1), 40, KEPT))
 
 
 def _shares(counts: csr_array, people: Ints) -> csr_array:

@@ -14,6 +14,7 @@ from recommender.engine.sparse import matrix
 PAGE = 10
 DISCOUNTS = 1 / np.log2(np.arange(PAGE) + 2)
 MOST_VISITS = 40_000
+MOST_CELLS = 1_000_000_000  # visits × resources, to which the cost of short lists is proportional
 MOST_EACH = 8
 MOST_FOLDS = 5
 ROWS_FOR_ALL_FOLDS = 2_000_000  # each fold fits the signals again, so a larger portal gets fewer
@@ -30,6 +31,11 @@ class Clock(Activity):
     time: Floats
 
 
+def batches(n_students: int, n_resources: int) -> Iterator[Ints]:
+    """Short, since each signal holds a few students × resources arrays at once."""
+    return blocks(n_students, max(4 * n_resources, 16_000))
+
+
 def folds(data: Dataset, random: np.random.Generator) -> list[Visits]:
     """Disjoint sets of students, each with their last few visits. A student's first visit is never hidden."""
     history = Histories.of(data)
@@ -37,11 +43,10 @@ def folds(data: Dataset, random: np.random.Generator) -> list[Visits]:
     user, sizes = history.user[first_rows], np.diff(first_rows, append=len(history.user))
     counts = np.bincount(user, minlength=data.n_users)
     returning = random.permutation(np.flatnonzero(counts > 1))
+    most = min(MOST_VISITS, MOST_CELLS // max(data.n_resources, 1))
     n_folds = int(np.clip(ROWS_FOR_ALL_FOLDS // max(len(history.user), 1), 1, MOST_FOLDS))
-    groups = [
-        g[: MOST_VISITS // n_folds] for g in np.array_split(returning, max(n_folds, 3))[:n_folds] if len(g)
-    ]
-    each = np.clip(MOST_VISITS // max(sum(map(len, groups)), 1), 1, MOST_EACH)
+    groups = [g[: most // n_folds] for g in np.array_split(returning, max(n_folds, 3))[:n_folds] if len(g)]
+    each = np.clip(most // max(sum(map(len, groups)), 1), 1, MOST_EACH)
     result = []
     for group in groups:
         hidden = np.minimum(counts[group] - 1, each)
@@ -75,7 +80,7 @@ def replay(data: Dataset, visits: Visits) -> Iterator[tuple[Ints, Students, Bool
     available = np.nan_to_num(data.catalogue.published, nan=-np.inf)
     for resource, time in zip((data.events.resource, data.ratings.resource), times, strict=True):
         np.minimum.at(available, resource, np.where(time < 0, -np.inf, time))
-    for places in blocks(len(visits), max(4 * data.n_resources, 8000)):
+    for places in batches(len(visits), data.n_resources):
         users, start = visits.user[places], visits.start[places]
         students = data.students(users)
         events, ratings = (clock.time < start[clock.user] for clock in (table.of(users) for table in tables))
