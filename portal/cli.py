@@ -5,17 +5,18 @@ import sys
 
 import django
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import call_command, execute_from_command_line, get_commands
-from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
+from django.core.management import execute_from_command_line, get_commands
+from django.db import OperationalError
 
 from portal.core.errors import DomainError
-from portal.core.home import home_lock, use_demo_home
+from portal.core.home import use_demo_home
 from portal.supervisor import die_with_supervisor
+from portal.upkeep.upgrading import migrate_home
 
 NEED_NO_TABLES = {
     "check",
     "compilemessages",
+    "doctor",  # migrates as one of its checks, so that it can explain a failure
     "makemessages",
     "makemigrations",
     "migrate",
@@ -34,18 +35,11 @@ def main() -> None:
             use_demo_home(afresh="--reset" in sys.argv)
         django.setup()
         if command in get_commands().keys() - NEED_NO_TABLES and not supervised:
-            _migrate()
+            migrate_home()
         execute_from_command_line(["studyshelf", *sys.argv[1:]])
     except (DomainError, ImproperlyConfigured) as error:
         sys.exit(f"Error: {error}")
     except OperationalError as error:
-        sys.exit(f"Error: the database cannot be used: {error}")
+        sys.exit(f"Error: the database cannot be used: {error}. Run `studyshelf doctor`.")
     except KeyboardInterrupt:
         sys.exit(130)
-
-
-def _migrate() -> None:
-    with home_lock("migrate", wait=True):
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, skip_checks=True)

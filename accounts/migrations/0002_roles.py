@@ -18,4 +18,4 @@ def create_roles(apps: Any, schema_editor: Any) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [("accounts", "0001_initial")]
-    operations = [migrations.RunPython(create_roles)]
+    operations = [migrations.RunPython(create_roles, migrations.RunPython.noop)]

@@ -50,3 +50,14 @@ def prune() -> None:
     if settings.BROKER_FILE.exists():
         with closing(sqlite3.connect(settings.BROKER_FILE)) as database, database:
             database.execute("DELETE FROM kombu_message WHERE NOT visible")
+
+
+def fault() -> str:
+    """Why the broker cannot be reached, or nothing if it can."""
+    try:
+        with celery_app().connection_for_write() as link:
+            link.ensure_connection(max_retries=0)
+            link.default_channel.queue_declare("studyshelf.check")
+    except Exception as error:
+        return str(error) or type(error).__name__
+    return ""

@@ -30,6 +30,17 @@ class Job(models.Model):
         return f"{self.name} {self.arguments}"
 
 
+class Heartbeat(models.Model):
+    """When a worker or scheduler last showed that it lives."""
+
+    process = models.CharField(max_length=300, primary_key=True)
+    duty = models.CharField(max_length=20)  # a queue's name, or "scheduler"
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.process
+
+
 class AuditEntry(models.Model):
     """Names are copied rather than linked, so that an entry outlives what it speaks of."""
 

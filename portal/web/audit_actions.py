@@ -55,6 +55,15 @@ GROUPS: dict[str, tuple[Promise, dict[str, Promise]]] = {
             "account.erased": _("Erased an account"),
         },
     ),
-    "portal": (_("Settings and upkeep"), {"settings.changed": _("Changed the settings")}),
+    "portal": (
+        _("Settings and upkeep"),
+        {
+            "settings.changed": _("Changed the settings"),
+            "portal.backed_up": _("Made a backup"),
+            "portal.restored": _("Restored a backup"),
+            "job.retried": _("Retried a failed job"),
+            "job.discarded": _("Discarded a failed job"),
+        },
+    ),
 }
 LABELS = {action: label for _title, labels in GROUPS.values() for action, label in labels.items()}

@@ -79,6 +79,7 @@ MANAGE_PAGES = [
         PORTAL,
     ),
     Link("audit_log", "history", _("Audit log"), _("Who signed in, and who changed what."), ACCOUNTS),
+    Link("status", "chart", _("Status"), _("Workers, waiting jobs, the search index and storage."), PORTAL),
     Link(
         "accounts:site_settings",
         "settings",

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from portal.web import access, audit_log, personal_data, views
+from portal.web import access, audit_log, personal_data, status, views
 
 urlpatterns = [
     path("healthz", views.health, name="health"),
@@ -10,6 +10,8 @@ urlpatterns = [
     path("manage/", views.manage, name="manage"),
     path("manage/access/", access.access, name="access"),
     path("manage/accounts/<id:user_id>/data/", personal_data.account_data, name="account_data"),
+    path("manage/status/", status.status, name="status"),
+    path("manage/status/jobs/<id:job_id>/", status.failed_job, name="failed_job"),
     path("manage/audit/", audit_log.audit_log, name="audit_log"),
     path("manage/audit/export/", audit_log.export, name="audit_export"),
 ]

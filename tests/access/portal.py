@@ -1,3 +1,4 @@
+from portal.core.models import Job
 from tests.access.accounts import someone
 from tests.access.rules import ADMIN, ANYONE, CONTROLLERS, SIGNED_IN, Rule
 
@@ -11,6 +12,8 @@ RULES = [
     Rule("account_data", ADMIN, "post", someone, lambda world: {"confirmation": "student"}),
     Rule("access", SIGNED_IN, data=lambda world: {"person": "student", "title": "solutions"}),
     Rule("access", CONTROLLERS, data=lambda world: {"person": "student", "resource": world.resource.pk}),
+    Rule("status", ADMIN),
+    Rule("failed_job", ADMIN, "post", lambda world: [Job.objects.create(name="x", has_failed=True).pk]),
     Rule("audit_log", ADMIN),
     Rule("audit_export", ADMIN),
     Rule("api:personal_data", ADMIN | {"student"}, args=someone),

@@ -1,6 +1,8 @@
 import os
 import signal
+import sqlite3
 import subprocess
+from contextlib import closing
 from urllib.parse import urlsplit
 
 import pytest
@@ -88,3 +90,18 @@ def test_a_wrong_setting_is_named_in_one_line(portal, variable, value):
 def test_djangos_deployment_check_is_clean_with_an_https_address(portal):
     portal.environment["STUDYSHELF_URL"] = "https://shelf.example.edu"
     assert "no issues" in portal.run("check", "--deploy", "--fail-level", "WARNING").stdout
+
+
+def test_an_upgrade_first_copies_the_sqlite_file_and_an_older_version_leaves_a_newer_home_alone(portal):
+    portal.environment.pop("DATABASE_URL", None)
+    portal.run("migrate", "accounts", "0001_initial")
+    assert "Upgrading the database" in portal.run("doctor").stderr
+    (copy,) = (portal.folder / "home" / "backups").iterdir()
+    with closing(sqlite3.connect(copy)) as before:
+        assert before.execute("SELECT count(*) FROM accounts_role").fetchone() == (0,)
+
+    with closing(sqlite3.connect(portal.folder / "home" / "studyshelf.sqlite3")) as database, database:
+        database.execute(
+            "INSERT INTO django_migrations (app, name, applied) VALUES ('accounts', '0099_later', '2030-01-01')"
+        )
+    assert "another version" in portal.run("serve", check=False).stderr

@@ -13,6 +13,7 @@ from django.urls import reverse
 from accounts.actors import SYSTEM
 from accounts.services.setup import issue_setup_code
 from portal.core import worker
+from portal.core.heartbeats import SCHEDULER, start_heartbeat
 from portal.core.home import home_lock
 from portal.core.jobs import QUEUES
 from portal.supervisor import Child, supervising
@@ -39,6 +40,7 @@ class Command(BaseCommand):
             children.append(Child("indexer"))
             children.extend(Child("worker", queue) for queue in QUEUES)
             worker.schedule_periodic_jobs()
+            start_heartbeat(SCHEDULER)
             name = f"[{host}]" if ":" in host else host
             self.announce(settings.PUBLIC_URL or f"http://{name}:{listener.getsockname()[1]}")
             self.stdout.flush()

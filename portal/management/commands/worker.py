@@ -8,6 +8,7 @@ from django.core.management.base import BaseCommand
 from django.db import close_old_connections
 
 from portal.core import broker, worker
+from portal.core.heartbeats import start_heartbeat
 from portal.core.jobs import QUEUES, TRAINING
 
 
@@ -23,6 +24,7 @@ class Command(BaseCommand):
             os.nice(10)  # Pages come first.
         # Celery warns against running as root, as one does in a container. It takes only JSON from the broker.
         warnings.simplefilter("ignore", SecurityWarning)
+        start_heartbeat(queue)
         app = broker.celery_app()
         app.task(name=broker.DRAIN_TASK)(_drain)
         app.Worker(

@@ -1,0 +1,1 @@
+"""Keeping a portal healthy: upgrades, backups, checks and its status."""
