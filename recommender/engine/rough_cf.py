@@ -1,6 +1,7 @@
 """`rough-cf`: collaborative filtering among the members of a student's rough clusters."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -62,6 +63,14 @@ class RoughCF(RatingModel):
             POPULARITY_WEIGHT * people / people.max(initial=1),
         )
 
+    @cached_property
+    def _memberships(self) -> Ints:
+        return _bits(self.clusters.upper)
+
+    @cached_property
+    def _rated(self) -> csr_array:
+        return pattern(self.deviations)
+
     def neighbours(self, students: Students) -> tuple[csr_array, Floats]:
         """Students × users: the similarity of the nearest in their upper approximations.
 
@@ -70,7 +79,7 @@ class RoughCF(RatingModel):
         shape = len(students), self.n_resources
         tastes = _tastes(students.events, students.ratings, shape, self.behaviour_weights)
         cosines, upper = self.clusters.place(tastes)
-        members = _bits(self.clusters.upper)
+        members = self._memberships
 
         def within_clusters(places: Ints) -> Floats:
             shared = _bits(upper[places])[:, None] & members
@@ -85,7 +94,7 @@ class RoughCF(RatingModel):
         nearest, shares = self.neighbours(students)
         own = averages(students.ratings.user, students.ratings.value, len(students), self.mean, 1)
         total = entries_of_product(nearest, self.deviations, places, resources)
-        weight = entries_of_product(nearest, pattern(self.deviations), places, resources)
+        weight = entries_of_product(nearest, self._rated, places, resources)
         fill = entries_of_product(narrow(csr_array(shares)), self.fill, places, resources)
         return np.clip(own[places] + (total + FILL_WEIGHT * fill) / (weight + FILL_WEIGHT), *self.scale)
 

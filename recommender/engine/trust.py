@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from recommender.engine.blocks import keep_top, narrow
 from recommender.engine.data import NONE, Dataset, Floats, Ints, Students, Trust
+from recommender.engine.sparse import matrix, row_numbers
 
 RANK = 16
 SWEEPS = 10
@@ -51,7 +52,9 @@ class TrustNetwork:
         """
         declared = self.declared(students)
         linked = np.flatnonzero(np.diff(declared.indptr))
-        trusting = self.trusting_now(students)
+        if not len(linked):
+            return declared
+        trusting = _solve(declared, self.trusted)
 
         def completed(block: Ints) -> Floats:
             places = linked[block]
@@ -73,10 +76,10 @@ class TrustNetwork:
 def links(trust: Trust, shape: tuple[int, int]) -> csr_array:
     """N, with each user's strongest link scaled to 1. A weight of 0 or less is no link."""
     trust = trust.take(trust.weight > 0)
-    matrix = csr_array((trust.weight, (trust.user, trust.trusted)), shape=shape, dtype=np.float32)
-    if matrix.nnz:
-        matrix.data /= np.repeat(matrix.max(axis=1).toarray(), np.diff(matrix.indptr))
-    return matrix
+    given = matrix(trust.weight, trust.user, trust.trusted, shape)
+    if given.nnz:
+        given.data /= given.max(axis=1).toarray()[row_numbers(given)]
+    return given
 
 
 def _solve(links: csr_array, other: Floats) -> Floats:

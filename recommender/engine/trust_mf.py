@@ -58,7 +58,7 @@ class TrustMF(RatingModel):
 
     def liked_by_trusted(self, students: Students) -> csr_array:
         """Students × resources: how many of those whom they have chosen to trust liked it."""
-        return narrow(self.network.declared(students).sign()) @ self.likes
+        return self.network.declared(students).sign() @ self.likes
 
     def reasons(self, student: Students, resources: Ints) -> list[Reason | None]:
         well_rated = (self.factors.slot[resources] >= 0) & (self.factors.resources[resources, 0] > 0)
