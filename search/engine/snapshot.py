@@ -138,11 +138,13 @@ class Snapshot:
             return self._term_occurrences(phrase[0][0])
         found = self._cache.get((self._names, phrase))
         if found is None:
-            terms = sorted(
-                ((self._term_occurrences(t), at) for t, at in phrase), key=lambda term: len(term[0])
-            )
-            found = terms[0][0] - terms[0][1]
-            for others, offset in terms[1:]:
+            # Start from the rarest of the first few. A long phrase that is nowhere then reads no more terms.
+            terms = sorted(phrase[:6], key=lambda term: len(self._term_occurrences(term[0])))
+            found = self._term_occurrences(terms[0][0]) - terms[0][1]
+            for term, offset in (*terms[1:], *phrase[6:]):
+                if not len(found) or not len(others := self._term_occurrences(term)):
+                    found = _NOTHING
+                    break
                 wanted = found + offset
                 found = found[others.take(others.searchsorted(wanted), mode="clip") == wanted]
             self._cache.put((self._names, phrase), found, found.nbytes)

@@ -1,19 +1,29 @@
 """How this home's index is doing, for the status page and `doctor`."""
 
-from accounts.actors import SYSTEM, Actor, require
+from itertools import chain
+
+import numpy as np
+
+from accounts.actors import Actor, require
 from accounts.models import Permission
+from resources.models import Resource
 from search.engine import store
-from search.selectors.source import DatabaseSource, home_indexes
+from search.selectors.source import home_indexes
 
 
 def index_lag(actor: Actor) -> int:
     """How many resources the index lacks, holds in an older form, or should no longer hold."""
     require(actor, Permission.MANAGE_PORTAL)
     snapshot = home_indexes().snapshot()
-    held = zip(
-        snapshot.ids[snapshot.live].tolist(), snapshot.column("stamp")[snapshot.live].tolist(), strict=True
-    )
-    return len({pk for pk, _ in set(held) ^ DatabaseSource(SYSTEM).stamps().items()})
+    # Two queries that each read one index of the table, and none of its wide rows.
+    rows = Resource.objects.values_list("pk", "revision")
+    ids, revisions = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 2).T
+    trashed = Resource.objects.filter(trashed_at__isnull=False).values_list("pk", flat=True)
+    kept = ~np.isin(ids, list(trashed))
+    held, wanted = np.full((2, max(ids.max(initial=0), snapshot.ids.max(initial=0)) + 1), -1)
+    wanted[ids[kept]] = revisions[kept]
+    held[snapshot.ids[snapshot.live]] = snapshot.column("revision")[snapshot.live]
+    return int(np.count_nonzero(held != wanted))
 
 
 def index_damage(actor: Actor) -> str:

@@ -33,9 +33,10 @@ def scope_of(actor: Actor) -> Scope:
 def _superseded_drafts(actor: Actor, snapshot: Snapshot) -> list[int]:
     """Rows of an old version that was not open to the actor: it may hold what was taken out for publication."""
     indexed = int(snapshot.column("revision").max(initial=0))
-    last_id = int(snapshot.ids.max(initial=0))
-    newer = Resource.objects.filter(revision__gt=indexed).values_list("pk", "live_version")
-    versions = {pk: version for pk, version in newer if version > 1 and pk <= last_id}
+    newer = Resource.objects.filter(revision__gt=indexed, live_version__gt=1).values_list(
+        "pk", "live_version"
+    )
+    versions = dict(newer)
     if not versions:
         return []
     user = active_user(actor)

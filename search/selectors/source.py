@@ -9,18 +9,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from django.conf import settings
-from django.db.models import Count, Max, Sum
 from django.utils import timezone
 
 from accounts.actors import SYSTEM, Actor, require, require_system
-from accounts.models import Course, Permission, User
+from accounts.models import Permission
 from portal.core import counters
 from resources.models import Placement, Resource, Share, TextPage, Visibility
 from resources.models.details import Language, Level, ResourceType
-from resources.selectors.subjects import SubjectTree
 from search.analyser import fold
 from search.engine.documents import BODY, Document
 from search.engine.folders import Indexes
+from search.selectors.names import Names
 
 # The index holds a choice as its place in these lists; 0 is for none.
 CODES = {
@@ -63,47 +62,21 @@ def tag_key(tag: str) -> str:
     return "tag:" + " ".join(fold(tag).split())
 
 
-class _Names:
-    """Words that find a resource but are kept elsewhere, and so change without its revision moving."""
-
-    def __init__(self) -> None:
-        self.read_at = time.monotonic()
-        tree = SubjectTree()
-        self.subjects = {
-            pk: [name for above in tree.path(pk) for name in (above.name, above.name_zh) if name]
-            for pk in tree.by_id
-        }
-        self.courses = {
-            pk: [code, name] for pk, code, name in Course.objects.values_list("pk", "code", "name")
-        }
-        owners = User.objects.filter(pk__in=Resource.objects.values("owner"))
-        self.owners = {
-            pk: [name or login] for pk, name, login in owners.values_list("pk", "name", "username")
-        }
-        self.placed = Placement.objects.aggregate(Count("pk"), Max("pk"), Sum("section"))
-
-    def differ(self, newer: "_Names") -> bool:
-        """A new subject, course or owner alone changes nothing that is already indexed."""
-        pairs = (self.subjects, newer.subjects), (self.courses, newer.courses), (self.owners, newer.owners)
-        is_renamed = any(new.get(pk) != names for old, new in pairs for pk, names in old.items())
-        return is_renamed or self.placed != newer.placed
-
-    def labels(self, subject: int | None, owner: int | None, courses: list[int]) -> list[str]:
-        names = [*self.subjects.get(subject or 0, ()), *self.owners.get(owner or 0, ())]
-        return list(dict.fromkeys(names + [name for pk in courses for name in self.courses.get(pk, ())]))
-
-
 class DatabaseSource:
     def __init__(self, actor: Actor) -> None:
         require_system(actor)
         self._resources = Resource.objects.visible_to(SYSTEM)
         self._revision = counters.read(counters.VISIBILITY)
-        self._names = _Names()
+        self._names = Names()
+        self._count = _searchable()
+        self._placed: set[int] = set()
         self._is_in_doubt = False
 
     def _read_names(self) -> None:
-        before, self._names = self._names, _Names()
-        self._is_in_doubt |= before.differ(self._names)
+        older, self._names, self._count = self._names, Names(), _searchable()
+        touched = self._names.touched_since(older)
+        self._is_in_doubt |= touched is None
+        self._placed.update(touched or ())
 
     def stamps(self) -> dict[int, int]:
         self._read_names()
@@ -121,15 +94,18 @@ class DatabaseSource:
             self._read_names()
         self._is_in_doubt |= revision < seen  # an older backup was restored
         self._revision = revision
-        changed = Resource.objects.filter(revision__gt=seen, revision__lte=revision)
-        return list(changed.values_list("pk", flat=True)) if revision > seen else []
+        changed, self._placed = self._placed, set()
+        if revision > seen:
+            newer = Resource.objects.filter(revision__gt=seen, revision__lte=revision)
+            changed.update(newer.values_list("pk", flat=True))
+        return changed
 
     def is_in_doubt(self) -> bool:
         was, self._is_in_doubt = self._is_in_doubt, False
         return was
 
     def count(self) -> int:
-        return _searchable()
+        return self._count
 
     def documents(self, ids: Sequence[int]) -> Iterator[Document]:
         for start in range(0, len(ids), _CHUNK):
