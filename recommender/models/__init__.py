@@ -1,6 +1,6 @@
 from recommender.models.lists import Impression, Shelf, ShelfDay, StudentLists
 from recommender.models.runs import Comparisons, Evaluation, Run
-from recommender.models.steering import Dismissal, Goal, GoalMatch, Preferences
+from recommender.models.steering import Dismissal, Goal, GoalMatch, GoalWatch, Preferences
 
 __all__ = [
     "Comparisons",
@@ -8,6 +8,7 @@ __all__ = [
     "Evaluation",
     "Goal",
     "GoalMatch",
+    "GoalWatch",
     "Impression",
     "Preferences",
     "Run",

@@ -19,6 +19,15 @@ class Run(models.Model):
         DAMAGED = "damaged", _("Files damaged")
         CANCELLED = "cancelled", _("Stopped for a newer run")
 
+    class Stage(models.TextChoices):
+        GATHER = "gather", _("Reading the data")
+        FIT = "fit", _("Training the models")
+        JUDGE = "judge", _("Comparing it with the live run")
+        LISTS = "lists", _("Preparing students’ lists")
+
+    # How many of the newest uploads are recommended without waiting for a run. More make the run stale.
+    MOST_UPLOADS = 500
+
     # Names its folder of model files. Unlike an id, it never comes round again after a restore.
     key = models.UUIDField(default=uuid.uuid4, unique=True)
     state = models.CharField(max_length=9, choices=State, default=State.TRAINING)
@@ -28,9 +37,8 @@ class Run(models.Model):
     finished_at = models.DateTimeField(null=True)
     is_forced = models.BooleanField(default=False)  # to go live even if it is worse
     has_files = models.BooleanField(default=True)
-    # The steps of the present stage that are still owed. Each is a job, and they may run side by side.
+    # The steps of the present stage that are still owed, each its stage and any arguments: "fit daily".
     steps = models.JSONField(default=list)
-    steps_done = models.PositiveIntegerField(default=0)
     facts = models.JSONField(default=dict)  # how far the portal's data had come when it started
     report = models.JSONField(default=dict)
     error = models.TextField(blank=True)
@@ -43,6 +51,14 @@ class Run(models.Model):
 
     def __str__(self) -> str:
         return f"run {self.pk}"
+
+    @property
+    def folder(self) -> str:
+        return f"models/{self.key.hex}"
+
+    @property
+    def stage(self) -> Stage | None:
+        return self.Stage(self.steps[0].split()[0]) if self.steps else None
 
     @property
     def seconds(self) -> float | None:
@@ -68,8 +84,8 @@ class Evaluation(models.Model):
 
     started_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)
-    results = models.JSONField(default=list)
-    error = models.TextField(blank=True)
+    progress = models.FloatField(default=0)
+    report = models.JSONField(default=dict)
 
     class Meta:
         ordering = ["-pk"]

@@ -37,12 +37,23 @@ class GoalMatch(models.Model):
 
     goal = models.ForeignKey(Goal, models.CASCADE, related_name="matches", db_index=False)
     resource = models.ForeignKey(Resource, models.CASCADE, related_name="+")
+    time = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["goal", "resource"], name="matched_once")]
 
     def __str__(self) -> str:
         return f"{self.resource_id} fits {self.goal_id}"
+
+
+class GoalWatch(models.Model):
+    """The one row that says how far new resources have been matched with goals."""
+
+    revision = models.BigIntegerField(default=0)
+    time = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"goals matched up to revision {self.revision}"
 
 
 class Dismissal(models.Model):

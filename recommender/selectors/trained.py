@@ -1,0 +1,118 @@
+"""A run's models, loaded once in each process and kept level with new uploads."""
+
+import threading
+from dataclasses import dataclass, fields, replace
+from functools import lru_cache
+from uuid import UUID
+
+import numpy as np
+from scipy.sparse import issparse, vstack
+
+from portal.core import counters
+from recommender.engine.daily import Daily
+from recommender.engine.data import NONE, Catalogue, Ints, Students
+from recommender.engine.forest import Forest
+from recommender.engine.interest_gru import InterestGRU
+from recommender.engine.registry import FOR_FORECASTS, FOR_LISTS, FOR_RATINGS
+from recommender.engine.robust_mf import RobustMF
+from recommender.engine.rough_cf import RoughCF
+from recommender.models import Run
+from recommender.selectors.catalogue import catalogue_of
+from recommender.selectors.columns import Numbering, columns, numbers
+from recommender.selectors.model_files import read_file
+from resources.models import Resource
+
+NUMBERING = "numbering"
+
+
+@dataclass(frozen=True)
+class Trained:
+    """`daily` and `numbering` include what was uploaded since the run. The other models need `learnt`."""
+
+    key: UUID
+    numbering: Numbering
+    daily: Daily
+    stars: RobustMF
+    robust: RobustMF
+    rough: RoughCF
+    forest: Forest
+    gru: InterestGRU
+
+    @property
+    def n_learnt(self) -> int:
+        return self.stars.n_resources
+
+    def learnt(self, students: Students) -> Students:
+        """The students, less what concerns resources uploaded since the run."""
+        events, ratings, profiles = students.events, students.ratings, students.profiles
+        return replace(
+            students,
+            events=events.take(events.resource < self.n_learnt),
+            ratings=ratings.take(ratings.resource < self.n_learnt),
+            profiles=replace(profiles, enrolled=profiles.enrolled[:, : self.n_learnt]),
+        )
+
+
+def read_trained(key: UUID) -> Trained:
+    """As the run left them. Raises DamagedModel."""
+    return Trained(
+        key,
+        Numbering(**read_file(key, NUMBERING, dict)),
+        daily=read_file(key, FOR_LISTS, Daily),
+        stars=read_file(key, FOR_RATINGS, RobustMF),
+        robust=read_file(key, "robust-mf", RobustMF),
+        rough=read_file(key, "rough-cf", RoughCF),
+        forest=read_file(key, FOR_FORECASTS, Forest),
+        gru=read_file(key, "interest-gru", InterestGRU),
+    )
+
+
+def trained_until_now(key: UUID) -> Trained:
+    """With the uploads since. Raises DamagedModel."""
+    revision = counters.read(counters.VISIBILITY)
+    with _lock:
+        return _loaded(key).at(revision)
+
+
+class _Loaded:
+    def __init__(self, key: UUID) -> None:
+        self._run = self._current = read_trained(key)
+        self._revision: int | None = None
+        self._ids, self._uploads = catalogue_of(Resource.objects.none(), self._run.numbering.users)
+        self._revisions = np.zeros(0)
+
+    def at(self, revision: int) -> Trained:
+        if revision != self._revision:
+            self._catch_up()
+            self._revision = revision
+        return self._current
+
+    def _catch_up(self) -> None:
+        """Only new and changed texts are analysed."""
+        numbering = self._run.numbering
+        since = Resource.objects.filter(pk__gt=int(numbering.resources.max(initial=0))).order_by("-pk")
+        ids, revisions = columns(since[: Run.MOST_UPLOADS], "pk", "revision")[:, ::-1]
+        if np.array_equal(ids, self._ids) and np.array_equal(revisions, self._revisions):
+            return
+        places = numbers(self._ids, ids)
+        is_same = np.append(self._revisions, NONE)[places] == revisions
+        changed = Resource.objects.filter(pk__in=ids[~is_same].astype(np.int64).tolist())
+        read_ids, read = catalogue_of(changed, numbering.users)
+        all_ids = np.append(self._ids[places[is_same]], read_ids)
+        order = np.argsort(all_ids)
+        self._ids, self._uploads = all_ids[order], _joined(self._uploads, places[is_same], read).take(order)
+        self._revisions = revisions[np.searchsorted(ids, self._ids)]
+        self._current = replace(
+            self._run,
+            numbering=replace(numbering, resources=np.append(numbering.resources, self._ids)),
+            daily=self._run.daily.with_uploads(self._uploads),
+        )
+
+
+_lock = threading.Lock()
+_loaded = lru_cache(maxsize=1)(_Loaded)
+
+
+def _joined(earlier: Catalogue, kept: Ints, later: Catalogue) -> Catalogue:
+    pairs = ((getattr(earlier, field.name)[kept], getattr(later, field.name)) for field in fields(later))
+    return Catalogue(*(vstack(pair, "csr") if issparse(pair[0]) else np.concatenate(pair) for pair in pairs))

@@ -1,0 +1,77 @@
+"""Telling students of new resources that fit their goals."""
+
+from datetime import timedelta
+
+import numpy as np
+from django.db import transaction
+from django.db.models import Max, Q
+from django.utils import timezone
+from django.utils.translation import gettext_noop
+
+from accounts.actors import Actor, require_system
+from recommender.engine.content import Content
+from recommender.models import Goal, GoalMatch, GoalWatch, Run
+from recommender.selectors.catalogue import catalogue_of
+from recommender.selectors.plain_picks import NEW_FOR
+from recommender.services.serving import live_models
+from recommender.terms import count_terms
+from resources.models import Resource, ResourceQuerySet
+from resources.services.notifications import notify
+
+LEAST_MATCH = 0.15  # a cosine; one stray word in common stays below it
+MOST_A_DAY = 3  # for one goal, so that a course uploaded at once is no flood
+CANDIDATES = 20
+
+
+def announce_goal_matches(*, actor: Actor) -> None:
+    """Looks at this week's resources that were added, shared, changed or released since it last looked."""
+    require_system(actor)
+    last, now = GoalWatch.objects.first() or GoalWatch(pk=1), timezone.now()
+    revision = Resource.objects.aggregate(last=Max("revision"))["last"] or 0
+    changed = Resource.objects.filter(revision__gt=last.revision).values("pk")
+    released = Resource.objects.filter(release_at__range=(last.time or now, now)).values("pk")
+    fresh = Resource.objects.released().filter(
+        Q(pk__in=changed) | Q(pk__in=released),
+        Q(created_at__gt=now - NEW_FOR) | Q(release_at__gt=now - NEW_FOR),
+    )
+    ids = list(fresh.order_by("-pk").values_list("pk", flat=True)[: Run.MOST_UPLOADS])
+    if ids and Goal.objects.exists():
+        if not (trained := live_models()):
+            return  # They wait for the first run, which knows how telling each word is.
+        _announce(trained.daily.content, Resource.objects.filter(pk__in=ids))
+    if ids or revision != last.revision:
+        GoalWatch(pk=1, revision=revision, time=now).save()
+
+
+def _announce(content: Content, resources: ResourceQuerySet) -> None:
+    ids, catalogue = catalogue_of(resources, np.zeros(0, int))
+    wanting = Goal.objects.filter(user__is_active=True).exclude(user__preferences__is_personalised=False)
+    goals = list(wanting.select_related("user"))
+    cosines = (
+        content.text_vectors(count_terms(goal.text for goal in goals))
+        @ content.text_vectors(catalogue.terms).T
+    )
+    for goal, start, end in zip(goals, cosines.indptr[:-1], cosines.indptr[1:], strict=True):
+        values, places = cosines.data[start:end], cosines.indices[start:end]
+        fits = (values >= LEAST_MATCH) & (catalogue.published[places] >= goal.created_at.timestamp())
+        if fits.any():
+            _tell(goal, ids[places[fits][np.argsort(-values[fits])[:CANDIDATES]]].tolist())
+
+
+@transaction.atomic
+def _tell(goal: Goal, best_first: list[int]) -> None:
+    user, matches = goal.user, GoalMatch.objects.filter(goal__user=goal.user)
+    room = MOST_A_DAY - matches.filter(goal=goal, time__gt=timezone.now() - timedelta(days=1)).count()
+    unheard = (
+        Resource.objects.visible_to(user)
+        .exclude(pk__in=matches.values("resource"))
+        .exclude(pk__in=user.shelf.values("resource"))
+        .exclude(pk__in=user.dismissals.values("resource"))
+        .exclude(pk__in=Resource.objects.edited_by(user))
+        .only("pk")
+        .in_bulk(best_first)
+    )
+    for resource in [unheard[pk] for pk in best_first if pk in unheard][: max(room, 0)]:
+        GoalMatch.objects.create(goal=goal, resource=resource)
+        message = gettext_noop("“%(title)s” is new, and fits your goal “%(goal)s”.")
+        notify([user.pk], message, resource=resource, goal=goal.text)

@@ -1,0 +1,61 @@
+"""What was shown on which shelf, and what came of it."""
+
+from collections import Counter
+from collections.abc import Iterable
+from datetime import date, datetime, timedelta
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from accounts.actors import Actor, require_system, signed_in
+from accounts.models import User
+from recommender.models import Impression, ShelfDay
+from resources.models import Action, Resource
+
+KEPT_FOR = timedelta(days=30)
+# A page that was left open overnight still leads to what it shows.
+OPENED_WITHIN = timedelta(days=1)
+
+
+def record_impressions(*, actor: Actor, shown: Iterable[tuple[str, int]]) -> None:
+    """Pairs of shelf and resource id. Each counts once a day, so seeing a page again writes nothing."""
+    user, today, pairs = signed_in(actor), timezone.localdate(), set(shown)
+    known = Impression.objects.filter(user=user, day=today).values_list("shelf", "resource")
+    if not pairs or not (new := pairs - set(known)):
+        return
+    with transaction.atomic():
+        rows = [Impression(user=user, day=today, shelf=shelf, resource_id=pk) for shelf, pk in new]
+        Impression.objects.bulk_create(rows, ignore_conflicts=True)
+        _count(user, "shown", ((today, shelf) for shelf, _ in new))
+
+
+def record_outcome(*, actor: Actor, resource: Resource, action: Action) -> None:
+    """Credit each shelf's latest showing of the resource."""
+    if action not in (Action.VIEW, Action.COMPLETE):
+        return
+    user, (outcome, within) = (
+        signed_in(actor),
+        ("opened", OPENED_WITHIN) if action == Action.VIEW else ("completed", KEPT_FOR),
+    )
+    shown = Impression.objects.filter(user=user, day__gte=timezone.localdate() - within, resource=resource)
+    latest = {impression.shelf: impression for impression in shown.order_by("day")}.values()
+    if credited := [impression for impression in latest if not getattr(impression, outcome)]:
+        Impression.objects.filter(pk__in=[impression.pk for impression in credited]).update(**{outcome: True})
+        _count(user, outcome, ((impression.day, impression.shelf) for impression in credited))
+
+
+def forget_old_impressions(*, actor: Actor, before: datetime | None = None) -> None:
+    require_system(actor)
+    Impression.objects.filter(day__lt=timezone.localdate(before or timezone.now() - KEPT_FOR)).delete()
+
+
+def _count(user: User, column: str, places: Iterable[tuple[date, str]]) -> None:
+    if user.is_discounted:
+        return
+    # In one order, so that two requests never wait for each other's rows.
+    for (day, shelf), count in sorted(Counter(places).items()):
+        total = ShelfDay.objects.filter(day=day, shelf=shelf)
+        if not total.update(**{column: F(column) + count}):
+            ShelfDay.objects.get_or_create(day=day, shelf=shelf)
+            total.update(**{column: F(column) + count})
