@@ -45,7 +45,13 @@ STUDENT_PAGES = [
 ]
 STAFF_PAGES = {
     "teacher2": ["/teach/", "/teach/new/", "/courses/1/"],
-    "admin": ["/manage/accounts/", "/manage/accounts/?q=123", "/manage/roles/", "/manage/audit/", "/manage/status/"],
+    "admin": [
+        "/manage/accounts/",
+        "/manage/accounts/?q=123",
+        "/manage/roles/",
+        "/manage/audit/",
+        "/manage/status/",
+    ],
 }
 
 
@@ -101,7 +107,9 @@ def measure(port: int, corpus: Corpus, count: int, only: str) -> None:
         (
             browser(port, student),
             {
-                "resource": Resource.objects.visible_to(student).filter(entries__user=student).values("pk")[0]["pk"],
+                "resource": Resource.objects.visible_to(student)
+                .filter(entries__user=student)
+                .values("pk")[0]["pk"],
                 "course": student.enrolments.values("course")[0]["course"],
                 "query": quote(query),
             },
@@ -128,7 +136,9 @@ def main() -> None:
     parser.add_argument("--only", default="", help="time only the paths that hold this")
     options = parser.parse_args()
     os.environ.update(
-        STUDYSHELF_HOME=str(options.folder), STUDYSHELF_WEB_PROCESSES="1", DJANGO_SETTINGS_MODULE="portal.settings"
+        STUDYSHELF_HOME=str(options.folder),
+        STUDYSHELF_WEB_PROCESSES="1",
+        DJANGO_SETTINGS_MODULE="portal.settings",
     )
     # These would point at a real portal's data.
     for name in ("DATABASE_URL", "REDIS_URL"):

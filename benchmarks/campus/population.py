@@ -36,7 +36,9 @@ def populate(students: int) -> None:
     visitor = np.repeat(random.choice(students, visits, p=eagerness / eagerness.sum()), 4)
     own_course = courses[visitor[::4], random.integers(COURSES_A_STUDENT, size=visits)]
     course = np.where(random.random(visits) < 0.7, own_course, _skewed(random, COURSES, visits))
-    first = starts[course] + ((starts[course + 1] - starts[course]) * random.random(visits) ** 2).astype(np.int64)
+    first = starts[course] + ((starts[course + 1] - starts[course]) * random.random(visits) ** 2).astype(
+        np.int64
+    )
     steps = random.integers(0, 3, (visits, 4)).cumsum(axis=1)
     resource = placed[np.minimum(first[:, None] + steps, len(placed) - 1).ravel(), 1]
     began = time.time() - 86400 * (1 + DAYS * random.random(visits))
@@ -54,11 +56,17 @@ def populate(students: int) -> None:
             (f"s{n}", {"name": f"Student {n}", "major": f"Major {courses[n, 0] % 40}", "year": 1 + n % 4})
             for n in range(students)
         ]
-        keys = np.array(people.import_accounts(actor=SYSTEM, accounts=[*profiles, ("admin", {"role_id": "admin"})])[0])
+        keys = np.array(
+            people.import_accounts(actor=SYSTEM, accounts=[*profiles, ("admin", {"role_id": "admin"})])[0]
+        )
         enrolled = [(int(c) + 1, int(keys[n]), False) for n in range(students) for c in courses[n]]
         people.import_enrolments(actor=SYSTEM, enrolments=[*enrolled, (1, 2, True)])
         classmates = keys[np.argsort(courses[:, 0])].tolist()
-        links = [(user, classmates[n - step], 1.0) for n, user in enumerate(classmates) for step in range(1, 1 + n % 6)]
+        links = [
+            (user, classmates[n - step], 1.0)
+            for n, user in enumerate(classmates)
+            for step in range(1, 1 + n % 6)
+        ]
         people.import_trust(actor=SYSTEM, links=links)
         members = [(f"Group {n // 5}", user) for n, user in enumerate(classmates[::2])]
         people.import_groups(actor=SYSTEM, members=members, names={})
@@ -70,5 +78,7 @@ def populate(students: int) -> None:
             time=moment[order],
         )
         times = [datetime.fromtimestamp(seconds, UTC) for seconds in moment[rated]]
-        ratings = zip(keys[visitor[rated]].tolist(), resource[rated].tolist(), stars.tolist(), times, strict=True)
+        ratings = zip(
+            keys[visitor[rated]].tolist(), resource[rated].tolist(), stars.tolist(), times, strict=True
+        )
         import_ratings(actor=SYSTEM, ratings=((*rating, None) for rating in ratings))

@@ -1,23 +1,12 @@
-"""Lists of resources: the library, a student's shelf, a teacher's own."""
-
-from collections import Counter
-from dataclasses import dataclass
+"""A person's own lists: their shelf, their resources, their trash, and the reviews they can read."""
 
 from django.db import models
-from django.db.models import Count, Exists, F, OuterRef, QuerySet
+from django.db.models import F, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from accounts.actors import Actor, active_user, can, signed_in
-from accounts.models import Permission, User
-from resources.models import Placement, Rating, Resource, ResourceQuerySet, Subject
-from resources.selectors.subjects import SubjectTree
-
-
-class Sort(models.TextChoices):
-    NEWEST = "newest", _("Newest")
-    POPULAR = "popular", _("Most studied")
-    RATING = "rating", _("Best rated")
-    TITLE = "title", _("Title")
+from accounts.models import Permission
+from resources.models import Rating, Resource, ResourceQuerySet
 
 
 class Shelf(models.TextChoices):
@@ -27,57 +16,7 @@ class Shelf(models.TextChoices):
     HISTORY = "history", _("History")
 
 
-ORDERS = {
-    Sort.NEWEST: ["-pk"],
-    Sort.POPULAR: ["-learner_count", "-pk"],
-    Sort.RATING: ["-rating_rank", "-pk"],
-    Sort.TITLE: ["title", "pk"],
-}
 SHELF_MARKS = {Shelf.PLAN: "planned", Shelf.FAVOURITES: "favourite", Shelf.COMPLETED: "completed"}
-
-
-@dataclass(frozen=True)
-class Filters:
-    subject: int | None = None  # with everything below it
-    course: int | None = None
-    teacher: int | None = None
-    type: str = ""
-    level: str = ""
-    language: str = ""
-
-
-def library(actor: Actor, filters: Filters, sort: str = Sort.NEWEST) -> ResourceQuerySet:
-    resources = Resource.objects.visible_to(actor)
-    if filters.subject:
-        resources = resources.filter(subject__in=SubjectTree().branch(filters.subject))
-    if filters.course:
-        resources = resources.filter(
-            pk__in=Placement.objects.filter(section__course=filters.course).values("resource")
-        )
-    exact = {
-        "owner": filters.teacher,
-        "type": filters.type,
-        "level": filters.level,
-        "language": filters.language,
-    }
-    return resources.filter(**{field: value for field, value in exact.items() if value}).order_by(
-        *ORDERS[Sort(sort)]
-    )
-
-
-def subjects_with_counts(actor: Actor, tree: SubjectTree, under: int | None) -> list[tuple[Subject, int]]:
-    """A node's children that hold something the actor may see, each with how much."""
-    counts = Counter(dict(Resource.objects.visible_to(actor).values_list("subject").annotate(Count("pk"))))
-    totals = [
-        (subject, sum(counts[pk] for pk in tree.branch(subject.pk))) for subject in tree.children(under)
-    ]
-    return [(subject, total) for subject, total in totals if total]
-
-
-def teachers(actor: Actor, matching: str = "") -> QuerySet[User]:
-    """People who own something that the actor may see."""
-    owners = User.objects.filter(Exists(Resource.objects.visible_to(actor).filter(owner=OuterRef("pk"))))
-    return owners.filter(name__icontains=matching.strip()).order_by("name", "username")
 
 
 def shelf_of(actor: Actor, shelf: str) -> ResourceQuerySet:

@@ -8,10 +8,10 @@ from django.shortcuts import render
 from portal.core.web.replies import page_of
 from resources.models import ResourceQuerySet
 from resources.models.details import Language, Level, ResourceType
+from resources.selectors import browsing
 from resources.selectors import library as selectors
 from resources.selectors.cards import for_cards, with_entries
 from resources.selectors.notifications import notifications_of
-from resources.selectors.subjects import SubjectTree
 from resources.services.notifications import mark_notifications_read
 from resources.web.forms import LibraryForm
 
@@ -27,31 +27,33 @@ def library(request: HttpRequest) -> HttpResponse:
     form = LibraryForm(request.GET)
     form.is_valid()
     chosen = {name: value for name, value in form.cleaned_data.items() if value}
-    sort = chosen.pop("sort", selectors.Sort.NEWEST)
-    filters, tree = selectors.Filters(**chosen), SubjectTree()
+    sort = chosen.pop("sort", browsing.Sort.NEWEST)
+    filters = browsing.Filters(**chosen)
+    found = browsing.Library(request.user, filters, sort)
+    tree = found.tree
     path = tree.path(filters.subject)
     # At a knowledge point, its siblings are the useful places to go.
     branch = path if tree.children(filters.subject) else path[:-1]
     context = {
-        "page": card_page(request, selectors.library(request.user, filters, sort)),
+        "page": page_of(request, found),
         "filters": filters,
         "is_filtered": bool(chosen),
         "sort": sort,
         "subject": path[-1] if path else None,
         "branch": branch,
-        "subjects": selectors.subjects_with_counts(request.user, tree, branch[-1].pk if branch else None),
-        "teacher": filters.teacher and selectors.teachers(request.user).filter(pk=filters.teacher).first(),
+        "subjects": found.subjects_under(branch[-1].pk if branch else None),
+        "teacher": filters.teacher and browsing.teachers(request.user).filter(pk=filters.teacher).first(),
         "types": ResourceType.choices,
         "levels": Level.choices,
         "languages": Language.choices,
-        "sorts": selectors.Sort.choices,
+        "sorts": browsing.Sort.choices,
     }
     return render(request, "resources/library.html", context)
 
 
 @login_not_required
 def teachers(request: HttpRequest) -> HttpResponse:
-    page = page_of(request, selectors.teachers(request.user, request.GET.get("q", "")), 60)
+    page = page_of(request, browsing.teachers(request.user, request.GET.get("q", "")), 60)
     return render(request, "resources/teachers.html", {"page": page})
 
 

@@ -11,7 +11,7 @@ from portal.core.web.forms import IdField, MomentInput
 from resources.models import Version, Visibility
 from resources.models.details import Language, Level, ResourceType
 from resources.selectors.audience import Audience
-from resources.selectors.library import Sort
+from resources.selectors.browsing import Sort
 from resources.selectors.subjects import SubjectTree
 
 

@@ -96,7 +96,10 @@ def test_a_discounted_account_counts_in_no_total_and_shows_no_review(resource, s
     assert "Best ever" not in browser_of(student).get(resource.get_absolute_url()).text
 
 
-def test_one_five_star_rating_does_not_outrank_many_good_ones(teacher, student):
+@pytest.mark.parametrize("few", [0, 1000])
+def test_one_five_star_rating_does_not_outrank_many_good_ones(teacher, student, monkeypatch, few):
+    monkeypatch.setattr("resources.selectors.browsing.FEW", few)
+    campus.resource(teacher, "Hidden", visibility="private")
     proven, lucky, _ = (campus.resource(teacher, title) for title in ("Proven", "Lucky", "Unrated"))
     rate_resource(actor=student, resource_id=lucky.pk, stars=5)
     for number in range(6):
@@ -118,7 +121,7 @@ def test_too_many_actions_in_a_minute_are_refused(resource, student, monkeypatch
 def test_the_library_filters_by_a_whole_branch_of_subjects_type_and_teacher(teacher, student):
     finance = Subject.objects.create(name="Finance")
     bonds = Subject.objects.create(name="Bonds", parent=finance)
-    campus.resource(teacher, "Yields", subject=bonds, type="exercise")
+    yields = campus.resource(teacher, "Yields", subject=bonds, type="exercise")
     campus.resource(teacher, "Overview", subject=finance)
     campus.resource(campus.person("other", role="teacher"), "Elsewhere")
 
@@ -129,6 +132,8 @@ def test_the_library_filters_by_a_whole_branch_of_subjects_type_and_teacher(teac
 
     assert found(f"subject={finance.pk}") == found(f"teacher={teacher.pk}") == ["Overview", "Yields"]
     assert found(f"subject={bonds.pk}") == found("type=exercise") == ["Yields"]
+    api_of(teacher).patch(f"/api/v1/resources/{yields.pk}/", {"type": "tool"})
+    assert (found("type=exercise"), found("type=tool")) == ([], ["Yields"])
     assert found(f"subject=x&type=%22&page=-9&teacher={10**30}&sort=title") == [
         "Elsewhere",
         "Overview",
@@ -143,6 +148,7 @@ def test_a_longer_list_takes_no_more_queries(teacher, student, path):
         for _ in range(3):
             made = campus.resource(teacher, subject=Subject.objects.create(name="S"), file=campus.upload())
             rate_resource(actor=student, resource_id=made.pk, stars=3)
+        client.get(path)
         with CaptureQueriesContext(connection) as queries:
             client.get(path)
         counts.append(len(queries))

@@ -13,8 +13,9 @@ from accounts.models import Permission
 from portal.core.web.api import Pages, checked, paged
 from resources.models import ResourceQuerySet, Visibility
 from resources.selectors.audience import Audience, audience_of
+from resources.selectors.browsing import Filters, Library
 from resources.selectors.cards import for_cards, with_entries
-from resources.selectors.library import Filters, library, own_resources, trash_of
+from resources.selectors.library import own_resources, trash_of
 from resources.selectors.resources import get_controlled, get_editable, get_resource
 from resources.selectors.subjects import SubjectTree
 from resources.services.editing import create_resource, update_resource
@@ -44,7 +45,7 @@ class Resources(GenericAPIView):
         """The resources that you may see."""
         query = checked(s.LibraryQuerySerializer, request.query_params)
         sort = query.pop("sort")
-        return paged_cards(request, library(request.user, Filters(**query), sort))
+        return paged(request, Library(request.user, Filters(**query), sort), s.ResourceCardSerializer)
 
     @extend_schema(request=s.NewResourceSerializer, responses={201: s.ResourceSerializer})
     def post(self, request: Request) -> Response:

@@ -7,7 +7,7 @@ from accounts.web.api import PersonSerializer
 from portal.core.web.converters import LARGEST_ID
 from resources.models import Notification, Rating, Resource, ShelfEntry, Subject, Version, Visibility
 from resources.models.details import Language, Level, ResourceType
-from resources.selectors.library import Sort
+from resources.selectors.browsing import Sort
 
 CLASSIFICATION = ["type", "subject", "tags", "level", "language", "licence"]
 
