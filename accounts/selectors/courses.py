@@ -10,7 +10,7 @@ from portal.core.errors import Forbidden, NotFound
 
 
 def courses(actor: Actor, matching: str = "") -> QuerySet[Course]:
-    """Each has `teaching`, the enrolments of its teachers."""
+    """Each has `teaching`, the enrolments of its teachers, fetched for all at once."""
     if actor is not SYSTEM:
         signed_in(actor)
     teaching = Enrolment.objects.filter(is_teacher=True).select_related("user").order_by("pk")

@@ -14,6 +14,7 @@ from accounts.selectors.courses import get_run_course
 from accounts.selectors.people import people
 from portal.core import audit, counters
 from portal.core.errors import Invalid, NotFound, TooLarge
+from portal.core.undo import reversal
 from portal.core.validation import validate
 
 MOST_AT_ONCE = 5000
@@ -67,17 +68,32 @@ def enrol(*, actor: Actor, course_id: int, usernames: Iterable[str], as_teachers
 
 
 @transaction.atomic
-def unenrol(*, actor: Actor, course_id: int, user_id: int) -> Enrolment:
+def unenrol(*, actor: Actor, course_id: int, user_ids: Iterable[int]) -> str:
+    """Returns the token that undoes it."""
     course = locked_course(actor, course_id)
-    enrolment = course.enrolments.filter(user=user_id).select_related("user").first()
-    if enrolment is None:
+    if not (user_ids := list(user_ids)):
+        raise Invalid(_("Tick the people first."))
+    leaving = course.enrolments.filter(user__in=user_ids)
+    if not (places := dict(leaving.values_list("user", "is_teacher"))):
         raise NotFound(_("This person is not in the course."))
-    if enrolment.is_teacher and course.enrolments.filter(is_teacher=True).count() == 1:
-        raise Invalid(_("This is the course’s only teacher. Add another teacher first."))
-    enrolment.delete()
+    leaving.delete()
+    if any(places.values()) and not course.enrolments.filter(is_teacher=True).exists():
+        raise Invalid(_("A course needs a teacher. Add another teacher first."))
     counters.bump(counters.VISIBILITY)
-    audit.record(actor, "course.unenrolled", course, user=enrolment.user.username)
-    return enrolment
+    audit.record(actor, "course.unenrolled", course, count=len(places))
+    return _enrol_again.token(actor, course_id=course_id, places=list(places.items()))
+
+
+@reversal
+@transaction.atomic
+def _enrol_again(actor: Actor, course_id: int, places: list[tuple[int, bool]]) -> None:
+    course, teaches = locked_course(actor, course_id), dict(places)
+    back = User.objects.filter(pk__in=teaches).exclude(enrolments__course=course)
+    new = Enrolment.objects.bulk_create(
+        Enrolment(course=course, user=user, is_teacher=teaches[user.pk]) for user in back
+    )
+    counters.bump(counters.VISIBILITY)
+    audit.record(actor, "course.enrolled", course, count=len(new))
 
 
 def locked_course(actor: Actor, course_id: int) -> Course:

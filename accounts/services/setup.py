@@ -13,6 +13,7 @@ from accounts.services.tokens import digest_of
 from portal.core import audit
 from portal.core.errors import NotFound
 from portal.core.models import SiteSettings
+from portal.core.signals import settings_changed
 
 
 @transaction.atomic
@@ -45,3 +46,4 @@ def change_site_settings(*, actor: Actor, **choices: object) -> None:
     require(actor, Permission.MANAGE_PORTAL)
     SiteSettings.objects.update_or_create(pk=1, defaults=choices)
     audit.record(actor, "settings.changed", "", **choices)
+    settings_changed.send(SiteSettings)

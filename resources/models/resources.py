@@ -24,7 +24,7 @@ class Visibility(models.TextChoices):
 
 
 def _released(now: datetime) -> Q:
-    return Q(is_published=True) & (Q(release_at=None) | Q(release_at__lte=now))
+    return Q(is_published=True, is_taken_down=False) & (Q(release_at=None) | Q(release_at__lte=now))
 
 
 def _edited_by(user: User) -> Q:
@@ -50,7 +50,8 @@ class ResourceQuerySet(models.QuerySet["Resource"]):
         """The one rule for what may be shown, counted, found or recommended.
 
         Nothing in the trash. Its owner and co-editors see a resource at once; its audience sees it when it
-        is published and its release time has come. An admin's lists are like anyone else's.
+        is published and its release time has come, unless a moderator has taken it down. An admin's lists are
+        like anyone else's.
         """
         if actor is SYSTEM:
             return self.filter(trashed_at=None)
@@ -84,6 +85,9 @@ class ResourceQuerySet(models.QuerySet["Resource"]):
         openable = self.visible_to(actor)
         if can(actor, Permission.REVIEW):
             openable |= self.awaiting_review()
+        if can(actor, Permission.MODERATE):
+            reported = Resource.objects.filter(reports__state="open").values("pk")
+            openable |= self.filter(Q(pk__in=reported) | Q(is_taken_down=True), trashed_at=None)
         return openable
 
     def awaiting_review(self) -> Self:
@@ -106,6 +110,7 @@ class Resource(Details):
     live_version = models.PositiveIntegerField(default=1)
     latest_version = models.PositiveIntegerField(default=1)
     is_published = models.BooleanField(default=True)
+    is_taken_down = models.BooleanField(default=False, db_default=False)  # only a moderator changes this
     visibility = models.CharField(max_length=7, choices=Visibility, default=Visibility.PRIVATE)
     release_at = models.DateTimeField(null=True, blank=True)
     trashed_at = models.DateTimeField(null=True, blank=True)

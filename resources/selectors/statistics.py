@@ -1,0 +1,137 @@
+"""Views, completions and ratings over time, for teachers. Only totals leave this module."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta
+
+from django.db import models
+from django.db.models import Case, Count, Expression, F, Min, Q, QuerySet, Sum, Value, When
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from accounts.actors import Actor
+from accounts.models import User
+from accounts.selectors.courses import get_run_course
+from resources.models import Action, Event, Rating, Resource, ResourceQuerySet
+from resources.selectors.outline import course_resources
+from resources.selectors.resources import get_editable
+
+# In a smaller class, a total would say what one student did.
+SMALLEST_CLASS = 5
+MOST_MONTHS = 60
+
+
+class Period(models.TextChoices):
+    DAYS = "days", _("30 days")
+    WEEKS = "weeks", _("26 weeks")
+    ALL = "all", _("All time")
+
+
+@dataclass
+class Totals:
+    views: int = 0
+    completions: int = 0
+    ratings: int = 0
+    stars: float = 0
+
+    @property
+    def mean_rating(self) -> float | None:
+        return round(self.stars / self.ratings, 2) if self.ratings else None
+
+
+@dataclass
+class Step(Totals):
+    start: date = field(kw_only=True)
+
+
+@dataclass
+class Line(Totals):
+    id: int = field(kw_only=True)
+    title: str = field(kw_only=True)
+
+
+@dataclass(frozen=True)
+class Statistics:
+    period: Period
+    step: str  # "day", "week", "month" or "year"
+    total: Totals  # for all time, this includes what was imported without a time
+    over_time: list[Step]
+    by_resource: list[Line]  # most viewed first
+    is_withheld: bool = False
+
+
+def resource_statistics(actor: Actor, resource_id: int, period: Period) -> Statistics:
+    return _statistics(Resource.objects.filter(pk=get_editable(actor, resource_id).pk), period)
+
+
+def own_statistics(actor: Actor, period: Period) -> Statistics:
+    return _statistics(Resource.objects.edited_by(actor).filter(trashed_at=None), period)
+
+
+def course_statistics(actor: Actor, course_id: int, period: Period) -> Statistics:
+    """Views and completions by the course's students. Ratings are everyone's, so that a class cannot be singled out."""
+    course = get_run_course(actor, course_id)
+    students = course.enrolments.filter(is_teacher=False, user__is_discounted=False).values("user")
+    if students.count() < SMALLEST_CLASS:
+        return Statistics(period, "", Totals(), [], [], is_withheld=True)
+    return _statistics(course_resources(course).openable_by(actor), period, students)
+
+
+def _statistics(resources: ResourceQuerySet, period: Period, students: QuerySet | None = None) -> Statistics:
+    lines = {pk: Line(id=pk, title=title) for pk, title in resources.values_list("pk", "title")}
+    ids, discounted = resources.values("pk"), User.objects.filter(is_discounted=True).values("pk")
+    events = Event.objects.filter(resource__in=ids)
+    ratings = Rating.objects.filter(resource__in=ids).exclude(user__in=discounted)
+    unit, starts = _starts(period, events, ratings)
+    # "+ 0" keeps the database from probing every pair of student and resource through the index of users.
+    events = events.alias(by=F("user") + 0)
+    events = events.exclude(by__in=discounted) if students is None else events.filter(by__in=students)
+    edges = [timezone.make_aware(datetime.combine(start, time.min)) for start in starts]
+    if period != Period.ALL:
+        events, ratings = events.filter(time__gte=edges[0]), ratings.filter(time__gte=edges[0])
+
+    steps, total = [Step(start=start) for start in starts], Totals()
+    step = Case(When(time=None, then=Value(-1)), default=_step_of(edges))
+    seen = {
+        "views": Count("pk", filter=Q(action=Action.VIEW)),
+        "completions": Count("pk", filter=Q(action=Action.COMPLETE)),
+    }
+    rated = {"ratings": Count("pk"), "stars": Sum("stars")}
+    for rows, sums in ((events, seen), (ratings, rated)):
+        for index, *values in rows.values_list(step).annotate(**{f"_{n}": s for n, s in sums.items()}):
+            _add(dict(zip(sums, values, strict=True)), total, *([steps[index]] if index >= 0 else []))
+        for pk, *values in rows.values_list("resource").annotate(**{f"_{n}": s for n, s in sums.items()}):
+            _add(dict(zip(sums, values, strict=True)), lines.get(pk, Totals()))
+    return Statistics(
+        period, unit, total, steps, sorted(lines.values(), key=lambda line: (-line.views, line.id))
+    )
+
+
+def _add(values: dict[str, float], *totals: Totals) -> None:
+    for each in totals:
+        for name, value in values.items():
+            setattr(each, name, getattr(each, name) + value)
+
+
+def _starts(period: Period, *activity: QuerySet) -> tuple[str, list[date]]:
+    """The length of a step, and the first day of each step, the last of which holds today."""
+    today = timezone.localdate()
+    if period == Period.DAYS:
+        return "day", [today - timedelta(days=back) for back in reversed(range(30))]
+    if period == Period.WEEKS:
+        return "week", [today - timedelta(days=today.weekday(), weeks=back) for back in reversed(range(26))]
+    firsts = [rows.aggregate(first=Min("time"))["first"] for rows in activity]
+    first = min([today, *(timezone.localdate(moment) for moment in firsts if moment)])
+    months = range(first.year * 12 + first.month - 1, today.year * 12 + today.month)
+    if len(months) > MOST_MONTHS:
+        return "year", [date(year, 1, 1) for year in range(first.year, today.year + 1)]
+    return "month", [date(month // 12, month % 12 + 1, 1) for month in months]
+
+
+def _step_of(edges: Sequence[datetime], offset: int = 0) -> Expression:
+    """The number of a row's step, by binary search in SQL. On SQLite, `Trunc` would call Python for every row."""
+    if len(edges) == 1:
+        return Value(offset)
+    middle = len(edges) // 2
+    before, after = _step_of(edges[:middle], offset), _step_of(edges[middle:], offset + middle)
+    return Case(When(time__lt=edges[middle], then=before), default=after)
