@@ -1,8 +1,10 @@
+from functools import cache
+
 from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+from django.utils.translation import get_language, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import pgettext_lazy
 
 from portal.core.templatetags.ui import icon
 
@@ -26,13 +28,19 @@ PLAIN = (
 def mark_button(context: template.Context, mark: str) -> SafeString:
     """A toggle for the resource in context. The one just pressed keeps the keyboard's focus."""
     on = getattr(context["resource"].entry, mark, False)
+    return _button(mark, on, bool(context.get("labelled")), context.get("focus") == mark, get_language())
+
+
+@cache
+def _button(mark: str, on: bool, is_labelled: bool, has_focus: bool, language: str) -> SafeString:
+    """A page has dozens, but only a few different ones."""
     symbol, label = BUTTONS[mark]
     return format_html(
-        LABELLED if context.get("labelled") else PLAIN,
+        LABELLED if is_labelled else PLAIN,
         name="clear" if on else "set",
         mark=mark,
         on="true" if on else "false",
-        focus=" autofocus" if context.get("focus") == mark else "",
+        focus=" autofocus" if has_focus else "",
         icon=icon(symbol),
         label=label,
     )
