@@ -14,8 +14,9 @@ from recommender.engine.trust_mf import TrustMF
 
 FAVOURITES = 100
 TEMPERATURE = 0.5
-HEARSAY = 0.3  # what the people whom a member trusts have liked, against the member's own favourites
+SILENT_VOTES = 2  # so that one trusted person's likes count for less than the member's own favourites
 ALREADY_KNOWN = 0.1  # what is left of a resource's appeal for each member who has touched it
+CROWD = 5  # in a smaller group, a member could tell from what sinks what another has opened
 MODERATION = 0.15  # a verdict reached together lies this much nearer the mean of all ratings
 
 
@@ -76,13 +77,12 @@ def group_list(
         if len(favourites := padded[padded != NONE]):
             row[favourites] = softmax(own[favourites].astype(float) / TEMPERATURE)
     if fusion == Fusion.TRUST:
-        declared = trust.network.declared(members)
-        trusted = np.unique(declared.indices)
-        heard = unit_rows(declared[:, trusted] @ unit_rows(trust.likes[trusted], 1), 1)
-        appeal += HEARSAY * dense(heard, model.n_resources) * fresh
+        appeal += _hearsay(trust, members, model.n_resources) * fresh
     candidates = np.union1d(best[best != NONE], np.flatnonzero(appeal.any(axis=0)))
     weights = _weights(trust.network, members, fusion)
-    merit = (weights @ appeal[:, candidates]) * ALREADY_KNOWN ** touched[:, candidates].sum(axis=0)
+    merit = weights @ appeal[:, candidates]
+    if len(members) >= CROWD:
+        merit *= ALREADY_KNOWN ** touched[:, candidates].sum(axis=0)
     if fusion == Fusion.NOBODY_DISLIKES:
         places = np.array([np.searchsorted(np.sort(-own), -own) for own in scores[:, candidates]])
         merit -= places.max(axis=0)
@@ -93,3 +93,11 @@ def _weights(network: TrustNetwork, members: Students, fusion: Fusion) -> Floats
     return (
         trust_weights(network, members) if fusion == Fusion.TRUST else np.full(len(members), 1 / len(members))
     )
+
+
+def _hearsay(trust: TrustMF, members: Students, n_resources: int) -> Floats:
+    """What those whom each member trusts have liked. Each of them has one vote, shared among their likes."""
+    declared = trust.network.declared(members)
+    trusted = np.unique(declared.indices)
+    declared, likes = declared[:, trusted], unit_rows(trust.likes[trusted], 1)
+    return dense(declared @ likes, n_resources) / (declared @ likes.sum(axis=1) + SILENT_VOTES)[:, None]

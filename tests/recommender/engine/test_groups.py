@@ -75,6 +75,16 @@ def test_a_list_holds_nothing_hidden_and_nothing_that_all_have_touched(fusion):
     assert listed(data, [[1] * 4] * 2, fusion, (False,) * 4) == [NONE] * 4
 
 
+@pytest.mark.parametrize(("size", "first"), [(2, 0), (5, 1)])
+def test_what_one_member_knows_sinks_only_where_nobody_could_tell_whose_history_it_is(size, first):
+    assert (
+        listed(dataset(size, 4, events=[(1, 0)]), [[3, 2, 0, 0]] + [[3, 1, 1, 1]] * (size - 1), Fusion.EQUAL)[
+            0
+        ]
+        == first
+    )
+
+
 def test_group_estimates_fuse_the_members_own():
     data = cohorts()
     model, members, resources = (
