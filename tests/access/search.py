@@ -29,6 +29,7 @@ SEES_IT = READERS - {"admin"}
 RULES = [
     Rule("search:results", ANYONE, data=typed("solutions")),
     Rule("search:suggest", ANYONE, data=typed(SECRET[:4])),
+    Rule("recommender:topics", ANYONE, data=typed("solutions")),
     Rule("search:chosen", SEES_IT, "post", data=choice),
     Rule("search:insights", ADMIN),
     Rule("search:synonyms", ADMIN),
@@ -37,6 +38,7 @@ RULES = [
     Rule("search:delete_synonyms", ADMIN, "post", args=rule),
     Rule("api:search", SIGNED_IN, data=typed("solutions")),
     Rule("api:search_suggest", SIGNED_IN, data=typed(SECRET[:4])),
+    Rule("api:search_topics", SIGNED_IN, data=typed("solutions")),
     Rule("api:search_choices", SEES_IT, "post", data=choice),
     Rule("api:search_insights", ADMIN),
     Rule("api:synonyms", ADMIN),
