@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import include, path
 
-urlpatterns: list[URLPattern] = []
+from resources.web.files import api
+
+one_resource = [
+    path("download/", api.Download.as_view(), name="download"),
+]
+
+urlpatterns = [path("resources/<id:resource_id>/", include(one_resource))]

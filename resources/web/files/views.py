@@ -1,14 +1,40 @@
-from django.contrib.auth.decorators import login_not_required
-from django.core.files.storage import default_storage
-from django.http import FileResponse, Http404, HttpRequest
+"""A resource's file, and pictures of it."""
 
-from resources.selectors.resources import get_resource
+from django import forms
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.views.decorators.http import require_safe
+
+from portal.core.web.forms import cleaned
+from resources.selectors.files import get_file
+from resources.services.previews import page_picture, thumbnail_of
+from resources.web.files.sending import download_response, picture_response
+
+
+class VersionForm(forms.Form):
+    version = forms.IntegerField(required=False)
+
+
+def version_asked(request: HttpRequest) -> int | None:
+    return cleaned(VersionForm(request.GET))["version"]
 
 
 @login_not_required
-def download(request: HttpRequest, resource_id: int) -> FileResponse:
-    resource = get_resource(request.user, resource_id)
-    if not resource.file:
-        raise Http404
-    stream = default_storage.open(resource.file.storage_name)
-    return FileResponse(stream, as_attachment=True, filename=resource.file_name)
+@require_safe
+def download(request: HttpRequest, resource_id: int) -> HttpResponseBase:
+    return download_response(request, resource_id, version_asked(request))
+
+
+@login_not_required
+@require_safe
+def thumbnail(request: HttpRequest, resource_id: int) -> HttpResponse:
+    file = get_file(request.user, resource_id, version_asked(request)).file
+    return picture_response(request, file.sha256, lambda: thumbnail_of(file))
+
+
+@login_not_required
+@require_safe
+def page(request: HttpRequest, resource_id: int, number: int) -> HttpResponse:
+    file = get_file(request.user, resource_id, version_asked(request)).file
+    return picture_response(request, file.sha256, lambda: page_picture(file, number))

@@ -1,0 +1,1 @@
+"""Taking text and pictures from files. It needs neither a database nor Django's settings."""

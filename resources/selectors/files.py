@@ -1,0 +1,32 @@
+"""The file of a resource, or of one of its versions."""
+
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+
+from accounts.actors import Actor
+from portal.core.errors import NotFound
+from resources.models import Resource, StoredFile, Version
+from resources.selectors.resources import get_resource, get_version
+
+
+@dataclass(frozen=True)
+class HeldFile:
+    resource: Resource
+    version: int
+    file: StoredFile
+    name: str
+
+
+def get_file(actor: Actor, resource_id: int, version: int | None = None) -> HeldFile:
+    """Without a version's number, the live one."""
+    resource = get_resource(actor, resource_id)
+    if held := file_of(resource, None if version is None else get_version(actor, resource, version)):
+        return held
+    raise NotFound(_("This resource has no file."))
+
+
+def file_of(resource: Resource, version: Version | None) -> HeldFile | None:
+    """For a resource and a version that the actor has been let open."""
+    holder, number = (version, version.number) if version else (resource, resource.live_version)
+    return HeldFile(resource, number, holder.file, holder.file_name) if holder.file else None

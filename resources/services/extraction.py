@@ -1,0 +1,64 @@
+"""Taking the text from stored files, and telling owners where that fails."""
+
+from django.db import transaction
+from django.db.models import F
+
+from accounts.actors import Actor, require_system
+from resources.formats import sandbox
+from resources.models import Notification, Resource, StoredFile, TextPage, Version
+from resources.models.files import EXPLANATIONS
+from resources.services.changes import announce_change
+from resources.services.notifications import notify
+from resources.services.previews import THUMBNAIL, keep, on_disk
+
+
+def extract_text(*, actor: Actor, file_id: int) -> None:
+    require_system(actor)
+    if file := StoredFile.objects.filter(pk=file_id, is_read=False).first():
+        _read(file)
+    # Only after the text is committed, so that a resource which is saved meanwhile cannot miss it.
+    with transaction.atomic():
+        holders = set(Version.objects.filter(file=file_id).values_list("resource", flat=True))
+        if locked := Resource.objects.filter(pk__in=holders).select_for_update().values_list("pk", flat=True):
+            announce_change(locked)
+
+
+def tell_of_problems(resource_ids: list[int]) -> None:
+    """Once for each resource and file, whether the reading or the saving of the resource came last."""
+    for start in range(0, len(resource_ids), 10_000):
+        troubled = Version.objects.filter(
+            resource__in=resource_ids[start : start + 10_000],
+            number=F("resource__latest_version"),
+            file__problem__gt="",
+        )
+        for version in troubled.select_related("resource", "file"):
+            assert version.file
+            message, resource = EXPLANATIONS[version.file.problem], version.resource
+            told = Notification.objects.filter(
+                resource=resource, message=message, values__file=version.file_id
+            )
+            if not told.exists():
+                people = filter(None, [resource.owner_id, version.author_id])
+                notify(people, message, resource=resource, name=version.file_name, file=version.file_id)
+
+
+def _read(file: StoredFile) -> None:
+    with on_disk(file) as path:
+        contents = sandbox.read_contents(path, file.suffix)
+    if contents.thumbnail:
+        keep(file, THUMBNAIL, contents.thumbnail)
+    with transaction.atomic():
+        is_first = StoredFile.objects.filter(pk=file.pk, is_read=False).update(
+            is_read=True,
+            problem=contents.problem or "",
+            page_count=contents.page_count,
+            seconds=contents.seconds,
+            has_thumbnail=bool(contents.thumbnail),
+        )
+        if is_first:
+            file.text_pages.all().delete()
+            TextPage.objects.bulk_create(
+                TextPage(file=file, number=number, text=page.text, html=page.html)
+                for number, page in enumerate(contents.pages, 1)
+                if page.text.strip()
+            )

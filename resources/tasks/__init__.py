@@ -1,0 +1,3 @@
+from resources.tasks import files, trash
+
+__all__ = ["files", "trash"]

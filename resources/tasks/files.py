@@ -1,0 +1,24 @@
+from typing import Any
+
+from django.dispatch import receiver
+
+from accounts.actors import SYSTEM
+from portal.core.jobs import job
+from resources.models import StoredFile
+from resources.services.extraction import extract_text, tell_of_problems
+from resources.signals import file_stored, resources_changed
+
+
+@job()
+def read_file(file_id: int) -> None:
+    extract_text(actor=SYSTEM, file_id=file_id)
+
+
+@receiver(file_stored)
+def _read_it(file: StoredFile, **_: Any) -> None:
+    read_file.enqueue(file_id=file.pk)
+
+
+@receiver(resources_changed)
+def _tell_owners(resource_ids: list[int], **_: Any) -> None:
+    tell_of_problems(resource_ids)
