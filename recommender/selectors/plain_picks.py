@@ -1,7 +1,7 @@
 """Picks that need no model: for a portal's first minute, and for uploads of a moment ago."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
@@ -33,8 +33,11 @@ def starter_picks(situation: Situation, length: int, without: Sequence[int]) -> 
     return list(found.items())[:length]
 
 
-def new_picks(situation: Situation, length: int, *, since_revision: int = -1) -> list[Pick]:
-    """This week's uploads that fit a goal, a course, a chosen subject or one studied lately. Newest first."""
+def new_picks(situation: Situation, length: int, *, after: Sequence[float] = (-1, 0)) -> list[Pick]:
+    """This week's uploads that fit a goal, a course, a chosen subject or one studied lately. Newest first.
+
+    `after` is an earlier `Situation.library`, to get only what has changed or been released since.
+    """
     user, since, chosen = situation.user, timezone.now() - NEW_FOR, _chosen(situation)
     newest = Resource.objects.order_by("-pk").values("pk")[: Run.MOST_UPLOADS]
     released = Resource.objects.filter(release_at__gt=since).values("pk")
@@ -46,7 +49,7 @@ def new_picks(situation: Situation, length: int, *, since_revision: int = -1) ->
         | Q(subject__in=chosen)
         | Q(subject__in=recent)
         | Q(pk__in=matches.values("resource")),
-        revision__gt=since_revision,
+        Q(revision__gt=after[0]) | Q(release_at__gt=datetime.fromtimestamp(after[1], UTC)),
     )
     goal = Subquery(matches.filter(resource=OuterRef("pk")).values("goal__text")[:1])
     rows = fitting.order_by("-pk").values_list("pk", "subject", goal, _course(situation))[:length]

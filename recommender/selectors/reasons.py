@@ -45,6 +45,8 @@ class Why(StrEnum):
     BESIDE = "beside"
 
 
+# What can be said for an upload that hardly anyone has opened yet.
+FITS = (Why.GOAL, Why.COURSE, Why.CHOSEN, Why.SUBJECT, Why.SIMILAR, Why.SERIES)
 PLAIN = {
     Why.POPULAR: gettext_noop("Popular with other students"),
     Why.TRENDING: gettext_noop("Many students have opened it lately"),
@@ -103,11 +105,11 @@ class Wording:
 
     def reason(self, resource: Resource, reasons: list[list[Any]]) -> str:
         """The main cause that can be told."""
-        told = (text for why, detail in reasons if (text := self._text(resource, why, detail)))
-        main = next(told, None) or _("Something you have not explored yet")
-        if reasons and reasons[0][0] == Why.NEW and (fit := next(told, None)):
+        told = ((why, text) for why, detail in reasons if (text := self._text(resource, why, detail)))
+        why, main = next(told, (None, None))
+        if why == Why.NEW and (fit := next((text for why, text in told if why in FITS), None)):
             return f"{main} · {fit}"
-        return main
+        return main or _("Something you have not explored yet")
 
     def liked_by(self, user_ids: list[int]) -> str | None:
         situation = self.situation

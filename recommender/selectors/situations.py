@@ -7,12 +7,13 @@ from functools import cached_property
 from zlib import crc32
 
 from django.db.models import Count, Max
+from django.utils import timezone
 
 from accounts.models import Enrolment, Trust, User
 from portal.core import counters
 from recommender.models import Dismissal, Preferences
 from recommender.selectors.runs import live_key
-from resources.models import ShelfEntry
+from resources.models import Resource, ShelfEntry
 
 # The likes of those who have not agreed to be named count only when a student trusts this many such people,
 LEAST_TO_HIDE_AMONG = 5
@@ -24,7 +25,7 @@ LEAST_UNNAMED_LIKES = 3
 class Situation:
     user: User
     run: str  # the live run's key, if there is one
-    revision: int  # of all resources
+    library: list[float]  # the revision of all resources, and the time of the latest release
     preferences: Preferences = field(default_factory=Preferences)
     touched: int = 0
     last_touch: datetime | None = None
@@ -43,7 +44,7 @@ class Situation:
         """A stored shelf holds for as long as the parts of this that it follows stay the same."""
         return {
             "run": self.run,
-            "revision": self.revision,
+            "library": self.library,
             "steering": _digest(self.preferences.changed_at, sorted(self.courses)),
             "activity": _digest(self.touched, self.last_touch, sorted(self.dismissed.items())),
             "experience": self.touched.bit_length(),  # moves each time that the history doubles
@@ -52,8 +53,14 @@ class Situation:
 
 
 def situations_of(users: Sequence[User]) -> list[Situation]:
-    run, revision = str(live_key() or ""), counters.read(counters.VISIBILITY)
-    found = {user.pk: Situation(user, run, revision) for user in users}
+    released = Resource.objects.filter(release_at__lte=timezone.now()).aggregate(last=Max("release_at"))[
+        "last"
+    ]
+    run, library = (
+        str(live_key() or ""),
+        [counters.read(counters.VISIBILITY), released.timestamp() if released else 0],
+    )
+    found = {user.pk: Situation(user, run, library) for user in users}
     theirs = {"user__in": list(found)}
     for preferences in Preferences.objects.filter(**theirs):
         found[preferences.pk].preferences = preferences

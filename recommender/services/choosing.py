@@ -18,7 +18,7 @@ SHELF_LENGTH = 12
 FOLLOWS = {
     Shelf.CONTINUE: ("run", "steering", "activity"),
     Shelf.UP_NEXT: ("run", "steering", "activity"),
-    Shelf.NEW: ("revision", "steering", "experience"),
+    Shelf.NEW: ("library", "steering", "experience"),
     Shelf.TRUSTED: ("run", "steering", "experience", "trust"),
     Shelf.ALIKE: ("run", "steering", "experience"),
     Shelf.RATED: ("run", "steering", "experience", "trust"),

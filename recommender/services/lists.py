@@ -16,7 +16,7 @@ from recommender.services.choosing import FOLLOWS, Chooser
 from recommender.services.impressions import record_impressions
 
 PAGE = 10
-ON_THE_HOME_PAGE = dict.fromkeys(FOLLOWS, 4) | {Shelf.CONTINUE: 3, Shelf.UP_NEXT: 3}
+ON_THE_HOME_PAGE = 3  # of each shelf
 # These say something of a resource that today's list does not, so they may repeat it.
 MAY_REPEAT = (Shelf.UP_NEXT, Shelf.TRUSTED)
 
@@ -35,12 +35,12 @@ def show_home(*, actor: Actor) -> Home:
     lists.refresh(FOLLOWS)
     today, more = lists.daily(with_more=False)
     chosen, taken = {Shelf.TODAY: today}, {pk for pk, _ in today}
-    for shelf, most in ON_THE_HOME_PAGE.items():
-        picks = [pick for pick in lists.standing(shelf) if shelf in MAY_REPEAT or pick[0] not in taken][:most]
-        chosen[shelf] = picks
-        taken.update(pk for pk, _ in picks)
+    for shelf in FOLLOWS:
+        picks = [pick for pick in lists.standing(shelf) if shelf in MAY_REPEAT or pick[0] not in taken]
+        chosen[shelf] = picks[:ON_THE_HOME_PAGE]
+        taken.update(pk for pk, _ in chosen[shelf])
     shown = lists.show(chosen)
-    shelves = {shelf: shown[shelf] for shelf in ON_THE_HOME_PAGE if shown[shelf]}
+    shelves = {shelf: shown[shelf] for shelf in FOLLOWS if shown[shelf]}
     return Home(lists.situation, shown[Shelf.TODAY], lists.completed_today(), bool(more), shelves)
 
 
@@ -127,8 +127,7 @@ class _Lists:
         if self._row.shown_on:
             return self._row.shown_on == timezone.localdate() and bool(stamp["run"] or not self.situation.run)
         return self._holds(Shelf.TODAY, ["run", "activity", "trust"]) and (
-            self._holds(Shelf.TODAY, ["revision"])
-            or not new_picks(self.situation, 1, since_revision=stamp["revision"])
+            self._holds(Shelf.TODAY, ["library"]) or not new_picks(self.situation, 1, after=stamp["library"])
         )
 
     def _head(self) -> list[Pick]:

@@ -44,7 +44,9 @@ def start_run(*, actor: Actor, instead: bool = False, force: bool = False) -> Ru
         if not instead:
             raise Conflict(_("A run is already under way. Wait for it to finish."))
         end_run(run, Run.State.CANCELLED)
-    run = Run.objects.create(started_by=active_user(actor), is_forced=force, facts=present_facts(SYSTEM))
+    run = Run.objects.create(
+        started_by=active_user(actor), started_at=timezone.now(), is_forced=force, facts=present_facts(SYSTEM)
+    )
     owe_steps(run, [Run.Stage.GATHER])
     if actor is not SYSTEM:
         audit.record(actor, "run.started", run)

@@ -9,18 +9,19 @@ from recommender.selectors.steering import subject_choices
 from recommender.services.choosing import FOLLOWS
 from recommender.services.lists import PAGE, show_daily_page, show_home, show_shelf
 
-BESIDE_THE_LIST = (Shelf.CONTINUE, Shelf.UP_NEXT)
+SHELVES_BESIDE_THE_LIST = 3
 
 
 def home(request: HttpRequest) -> HttpResponse:
     shown = show_home(actor=request.user)
     is_newcomer = not shown.situation.touched and not shown.situation.preferences.changed_at
+    shelves = list(shown.shelves.items())
     context = {
         "home": shown,
         "done": shown.completed + sum(item.is_opened for item in shown.today),
         "total": shown.completed + len(shown.today),
-        "beside": [(shelf, items) for shelf, items in shown.shelves.items() if shelf in BESIDE_THE_LIST],
-        "below": [(shelf, items) for shelf, items in shown.shelves.items() if shelf not in BESIDE_THE_LIST],
+        "beside": shelves[:SHELVES_BESIDE_THE_LIST],
+        "below": shelves[SHELVES_BESIDE_THE_LIST:],
         "is_newcomer": is_newcomer,
         "subjects": [subject for subject, _parts in subject_choices(request.user)] if is_newcomer else [],
     }

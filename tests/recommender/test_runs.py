@@ -1,0 +1,206 @@
+import shutil
+from dataclasses import replace
+
+import pytest
+from django.core.management import CommandError, call_command
+from django.utils import timezone
+
+from accounts.actors import SYSTEM
+from portal.core import jobs, worker
+from portal.core.models import Job
+from recommender.engine import storage
+from recommender.engine.daily import Daily
+from recommender.models import Comparisons, Run, StudentLists
+from recommender.selectors import trained
+from recommender.selectors.model_files import cached_path, read_file
+from recommender.selectors.runs import NIGHTLY_HOUR
+from recommender.services import preparing, workflow
+from recommender.services.runs import start_run
+from recommender.services.serving import live_models
+from recommender.tasks.runs import recompute_if_stale
+from tests import campus
+from tests.recommender.school import daily, later, recompute, share_of, studied
+
+PAGES = "/manage/recommendations"
+
+
+def states():
+    return list(Run.objects.order_by("pk").values_list("state", flat=True))
+
+
+def scheduler_looks(**interval):
+    with later(**interval):
+        recompute_if_stale.run()
+        campus.run_jobs()
+    return Run.objects.count()
+
+
+def restart(home):
+    """As a web process on a new host would find things."""
+    trained._loaded.cache_clear()
+    shutil.rmtree(home / "cache" / "models")
+
+
+def test_recompute_publishes_a_run_and_prepares_lists_and_can_be_quiet(untrained, capsys):
+    recompute()
+    assert capsys.readouterr() == ("", "")
+    assert StudentLists.objects.filter(shown_on=None).count() == 16
+    call_command("recompute")
+    assert "17 users, 36 resources, 160 events" in capsys.readouterr().out
+    assert states() == ["retired", "live"]
+
+
+def test_runs_start_on_first_content_on_growth_and_nightly_but_not_over_and_over(teacher, student, settings):
+    # A zone in which it is about noon, so that only the last step crosses a night.
+    settings.TIME_ZONE = f"Etc/GMT{timezone.now().hour - 12:+d}"
+    assert scheduler_looks(minutes=1) == 0
+    lesson = campus.resource(teacher)
+    assert scheduler_looks(minutes=1) == 1
+    studied(student, [lesson], days_ago=0)
+    assert scheduler_looks(hours=1) == 1
+    campus.resource(teacher, "Bond yields")
+    assert scheduler_looks(seconds=70) == 1
+    assert scheduler_looks(minutes=10) == 2
+    assert scheduler_looks(hours=2) == 2
+    with later(hours=13 + NIGHTLY_HOUR):
+        assert scheduler_looks(seconds=1) == 3
+        assert scheduler_looks(hours=2) == 3
+
+
+def test_a_failed_run_leaves_the_last_good_one_serving_and_is_not_tried_again_at_once(school, admin):
+    Comparisons.objects.create(values=[0])
+    with pytest.raises(CommandError, match="Give 6 comparisons"):
+        recompute()
+    assert states() == ["live", "failed"]
+    assert share_of(daily(campus.api_of(school.finance.students[0])), school.finance) >= 0.7
+    assert (
+        "Give 6 comparisons" in campus.browser_of(admin).get(f"{PAGES}/runs/{Run.objects.first().pk}/").text
+    )
+    Comparisons.objects.all().delete()
+    assert scheduler_looks(minutes=1) == 2
+    assert scheduler_looks(minutes=11) == 3
+
+
+def test_a_run_whose_step_keeps_killing_its_worker_is_given_up(untrained):
+    start_run(actor=SYSTEM)
+    Job.objects.update(attempts=worker.MOST_ATTEMPTS)
+    campus.run_jobs()
+    recompute_if_stale.run()
+    assert states() == ["failed"]
+    assert "died" in Run.objects.get().error
+
+
+def test_workers_share_the_steps_in_any_order_and_nothing_is_live_until_all_models_are(
+    untrained, monkeypatch
+):
+    monkeypatch.setattr(preparing, "SHARD", 6)
+    run, stages = start_run(actor=SYSTEM), []
+    while run.steps:
+        stages.append((run.stage, len(run.steps), live_models() is not None))
+        assert Job.objects.filter(queue=jobs.TRAINING).count() == len(run.steps)
+        Job.objects.all().delete()
+        for step in [*reversed(run.steps), run.steps[0]]:
+            workflow.run_step(actor=SYSTEM, run_id=run.pk, step=step)
+        run.refresh_from_db()
+    assert stages == [("gather", 1, False), ("fit", 6, False), ("judge", 1, False), ("lists", 3, True)]
+    assert StudentLists.objects.count() == 16
+
+
+def test_a_worse_run_stays_out_until_an_admin_takes_it(school, admin):
+    for cohort in (school.finance, school.databases):
+        for n, student in enumerate(cohort.students):
+            for day in range(3):
+                studied(student, [cohort.lessons[n + 5 + day]], days_ago=3 - day)
+    run = start_run(actor=SYSTEM)
+    while run.stage != "judge":
+        workflow.run_step(actor=SYSTEM, run_id=run.pk, step=run.steps[0])
+        run.refresh_from_db()
+    # As if it had missed at every held-out visit.
+    model = read_file(run.key, "daily", Daily)
+    missed = replace(model.report, ndcg=0 * model.report.ndcg)
+    storage.save(replace(model, report=missed), cached_path(run.key, "daily"))
+
+    campus.run_jobs()
+
+    assert states() == ["live", "refused"]
+    browser = campus.browser_of(admin)
+    assert "that neither had seen, it scored 0.000" in browser.get(f"{PAGES}/runs/{run.pk}/").text
+    browser.post(f"{PAGES}/runs/{run.pk}/live/")
+    assert states() == ["retired", "live"]
+
+
+def test_recompute_takes_over_from_a_run_under_way_and_old_files_are_dropped(school, home):
+    start_run(actor=SYSTEM)
+    recompute()
+    recompute()
+    assert states() == ["retired", "cancelled", "retired", "live"]
+    kept = {run.key.hex for run in Run.objects.all()[:2]}
+    assert {folder.name for folder in (home / "files" / "models").iterdir()} == kept
+    assert len(list((home / "cache" / "models").iterdir())) == 1
+
+
+def test_a_damaged_copy_is_fetched_again_and_damaged_storage_falls_back_and_is_rebuilt(school, home, student):
+    recompute()
+    first, second = Run.objects.order_by("pk")
+    restart(home)
+    live_models()
+    trained._loaded.cache_clear()
+    (home / "cache" / second.folder / "daily").write_bytes(b"cut short")
+    assert live_models().key == second.key
+
+    restart(home)
+    (home / "files" / second.folder / "daily").write_bytes(b"cut short")
+    assert live_models().key == first.key
+
+    restart(home)
+    shutil.rmtree(home / "files" / first.folder)
+    assert len(daily(campus.api_of(student))) == 10
+    campus.run_jobs()
+    assert states() == ["damaged", "damaged", "live"]
+
+
+def test_an_admin_starts_a_run_sees_its_signals_and_clusters_and_goes_back(school, admin):
+    browser, first = campus.browser_of(admin), Run.objects.get()
+    assert "Reading the data" in browser.post(f"{PAGES}/runs/start/", follow=True).text
+    assert browser.post(f"{PAGES}/runs/start/").status_code == 409
+    campus.run_jobs()
+
+    assert "What students open next" in browser.get(f"{PAGES}/runs/{first.pk}/").text
+    clusters = browser.get(f"{PAGES}/clusters/").context["clusters"]
+    assert sum(cluster["sure"] for cluster in clusters) + clusters[0]["boundary"] == 16
+    assert {cluster["subjects"][0][0].name for cluster in clusters} == {"Finance", "Databases"}
+    assert f"Go back to run {first.pk}" in browser.get(f"{PAGES}/").text
+    browser.post(f"{PAGES}/runs/{first.pk}/live/")
+    assert live_models().key == first.key
+    assert browser.post(f"{PAGES}/runs/{first.pk}/live/").status_code == 409
+
+
+def test_comparisons_show_their_weights_and_are_refused_when_they_contradict(school, admin):
+    browser = campus.browser_of(admin)
+    pairs = ["view_favourite", "view_plan", "view_complete", "favourite_plan", "favourite_complete"]
+    equal = dict.fromkeys([*pairs, "plan_complete"], "1")
+
+    refused = browser.post(f"{PAGES}/behaviours/", equal | {"view_complete": "9", "save": ""})
+    assert "Look again at “Opening or Completing”: the others suggest “They count the same”" in refused.text
+    assert "25%" in browser.post(f"{PAGES}/behaviours/", equal).text
+    assert not Comparisons.objects.exists()
+
+    browser.post(f"{PAGES}/behaviours/", equal | {"save": ""})
+    scheduler_looks(minutes=5)
+    assert live_models().rough.behaviour_weights == pytest.approx([0.25] * 4)
+
+
+def test_a_worker_compares_the_methods_and_an_admin_sees_charts(admin, request):
+    browser = campus.browser_of(admin)
+    assert "Comparing the methods" in browser.post(f"{PAGES}/methods/", follow=True).text
+    campus.run_jobs()
+    assert "nothing to test on yet" in browser.get(f"{PAGES}/methods/").text
+
+    request.getfixturevalue("untrained")
+    browser.post(f"{PAGES}/methods/")
+    campus.run_jobs()
+
+    charts = browser.get(f"{PAGES}/methods/").context["charts"]
+    ndcg = dict(charts[0][1])
+    assert len(charts) == 11
+    assert ndcg["daily"] > ndcg["popular"]
