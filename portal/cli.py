@@ -29,6 +29,8 @@ NEED_NO_TABLES = {
 def main() -> None:
     command = sys.argv[1] if len(sys.argv) > 1 else "help"
     os.environ["DJANGO_SETTINGS_MODULE"] = "portal.settings"
+    # Numeric threads spin while they wait for each other, which on a busy machine makes training many times slower.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     supervised = die_with_supervisor()
     try:
         if command == "demo":

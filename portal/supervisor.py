@@ -41,7 +41,8 @@ class Child:
                 "PYTHONPATH": str(Path(__file__).resolve().parent.parent),
             },
             pass_fds=self.pass_fds,
-            start_new_session=True,
+            # Not a new session: Linux would then share the processor equally, whatever a child's niceness.
+            process_group=0,
         )
 
     def revive(self) -> None:

@@ -3,6 +3,7 @@ import os
 import shutil
 import tempfile
 
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # as the command does
 os.environ["STUDYSHELF_HOME"] = tempfile.mkdtemp(prefix="studyshelf-tests-")
 atexit.register(shutil.rmtree, os.environ["STUDYSHELF_HOME"], ignore_errors=True)
 
