@@ -1,12 +1,24 @@
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models.users import User
 
 
+class Fusion(models.TextChoices):
+    """How a group's list is drawn from what its members would like. Named as the recommender's engine names them."""
+
+    TRUST = "trust", _("Trusted members count for more")
+    EQUAL = "equal", _("Everyone counts the same")
+    NOBODY_DISLIKES = "nobody_dislikes", _("Only what nobody dislikes")
+
+
 class StudyGroup(models.Model):
     name = models.CharField(_("Name"), max_length=100)
+    fusion = models.CharField(
+        _("How the list is chosen"), max_length=20, choices=Fusion, default=Fusion.TRUST
+    )
     owner = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     # Its id in the data folder that it came from.
     import_id = models.CharField(max_length=200, null=True, blank=True, unique=True)
@@ -14,6 +26,9 @@ class StudyGroup(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("groups:group", args=[self.pk])
 
 
 class Membership(models.Model):
@@ -27,6 +42,24 @@ class Membership(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user} in {self.group}"
+
+
+class Invitation(models.Model):
+    """It outlives its answer and its group for a while, because the limits on inviting count it."""
+
+    class State(models.TextChoices):
+        OPEN = "open"
+        DECLINED = "declined"
+        CLOSED = "closed"  # accepted or withdrawn
+
+    group = models.ForeignKey(StudyGroup, models.SET_NULL, null=True, related_name="invitations")
+    user = models.ForeignKey(User, models.CASCADE, related_name="invitations")
+    sender = models.ForeignKey(User, models.CASCADE, related_name="+")
+    state = models.CharField(max_length=8, choices=State, default=State.OPEN)
+    time = models.DateTimeField(default=timezone.now)  # when it was sent or, once declined, when that was
+
+    def __str__(self) -> str:
+        return f"{self.user} to {self.group}"
 
 
 class Trust(models.Model):

@@ -1,3 +1,5 @@
+from recommender.models.groups import GroupList, PlanItem, Vote
+from recommender.models.integrity import Ring, RingMember, RingTarget, Screening
 from recommender.models.lists import Impression, Shelf, ShelfDay, StudentLists
 from recommender.models.runs import Comparisons, Evaluation, Run
 from recommender.models.steering import Dismissal, Goal, GoalMatch, GoalWatch, Preferences
@@ -9,10 +11,17 @@ __all__ = [
     "Goal",
     "GoalMatch",
     "GoalWatch",
+    "GroupList",
     "Impression",
+    "PlanItem",
     "Preferences",
+    "Ring",
+    "RingMember",
+    "RingTarget",
     "Run",
+    "Screening",
     "Shelf",
     "ShelfDay",
     "StudentLists",
+    "Vote",
 ]

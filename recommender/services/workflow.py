@@ -26,6 +26,7 @@ from recommender.selectors.runs import live_key, present_facts
 from recommender.selectors.trained import NUMBERING, Trained, read_trained
 from recommender.services import runs
 from recommender.services.preparing import prepare_lists, shard_bounds
+from recommender.services.screening import screen_accounts
 from recommender.services.serving import live_models
 
 logger = logging.getLogger(__name__)
@@ -106,6 +107,7 @@ def _finish(run: Run, step: str, report: dict) -> None:
 
 def _gather(actor: Actor, run: Run) -> dict:
     """Read the database once, so that every model is numbered alike."""
+    screen_accounts(actor=actor)
     live = live_models()
     found = portal_dataset(actor, majors=live.numbering.majors if live else ())
     data = found.data

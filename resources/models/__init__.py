@@ -1,5 +1,6 @@
 from resources.models import review
 from resources.models.activity import Action, Event, Rating, ShelfEntry
+from resources.models.assignments import AssignedResource, Assignment
 from resources.models.files import StoredFile, TextPage
 from resources.models.notifications import Notification
 from resources.models.resources import Resource, ResourceQuerySet, Share, Version, Visibility
@@ -8,6 +9,8 @@ from resources.models.teaching import Placement, Section
 
 __all__ = [
     "Action",
+    "AssignedResource",
+    "Assignment",
     "Event",
     "Notification",
     "Placement",

@@ -1,0 +1,112 @@
+"""Choosing a study group's list.
+
+It is chosen once a day, and again when the members or the models change. It does not follow what members do in
+between, or one of them could watch it for what another has just opened.
+"""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import cast
+
+import numpy as np
+from django.db.models import Count
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from scipy.sparse import diags_array
+
+from accounts.actors import Actor, signed_in
+from accounts.models import StudyGroup, User
+from accounts.selectors.groups import members_of
+from portal.core.errors import NotFound
+from recommender.engine import groups as engine
+from recommender.engine.data import NONE, Bools, Floats, Students
+from recommender.engine.model import Model
+from recommender.models import GroupList, Preferences
+from recommender.selectors.group_lists import in_order
+from recommender.selectors.runs import live_key
+from recommender.selectors.situations import situations_of
+from recommender.selectors.students import current_students, discreetly
+from recommender.selectors.trained import Trained
+from recommender.services.serving import live_models
+from resources.models import Placement, Resource
+from resources.selectors.masks import visible_among
+
+LENGTH = 50
+
+
+def group_list(*, actor: Actor, group: StudyGroup) -> list[int]:
+    """The ids of the resources on the list of a group from `get_group`, as it stands now."""
+    members = members_of(group)
+    if signed_in(actor) not in members:
+        raise NotFound(_("This study group does not exist, or you are not in it."))
+    steering = Preferences.objects.filter(user__in=members)
+    off = set(steering.filter(is_personalised=False).values_list("user", flat=True))
+    resets = list(steering.exclude(reset_at=None).order_by("pk").values_list("user", "reset_at"))
+    heard = sorted((user for user in members if user.pk not in off), key=lambda user: user.pk)
+    run = live_key()
+    # Until there is a model the list reads no activity, so it is chosen afresh each time.
+    if run is None:
+        return in_order(group, _for_anyone(members, heard))
+    source = timezone.localdate(), run, [user.pk for user in members], sorted(off), resets
+    stamp = hashlib.sha256(repr(source).encode()).hexdigest()
+    # One is kept for each fusion, so that switching to and fro brings no newer one either.
+    stored = group.lists.filter(fusion=group.fusion, stamp=stamp).first()
+    if stored is None:
+        trained = live_models()
+        ids = _fused(trained, members, heard, engine.Fusion(group.fusion)) if trained and heard else []
+        if len(ids) < LENGTH:
+            ids = list(dict.fromkeys(ids + _for_anyone(members, heard)))[:LENGTH]
+        stored, _created = GroupList.objects.update_or_create(
+            group=group, fusion=group.fusion, defaults={"stamp": stamp, "resource_ids": ids}
+        )
+    return in_order(group, stored.resource_ids)
+
+
+@dataclass(frozen=True)
+class _WithoutEachOther:
+    """Scores members as if none trusted another, or the list would repeat what a trusted member has liked."""
+
+    model: Model
+
+    @property
+    def n_resources(self) -> int:
+        return self.model.n_resources
+
+    def score(self, members: Students, allowed: Bools) -> Floats:
+        outside = members.trust.take(~np.isin(members.trust.trusted, members.row))
+        return self.model.score(replace(members, trust=outside), allowed)
+
+
+def _fused(
+    trained: Trained, members: Sequence[User], heard: Sequence[User], fusion: engine.Fusion
+) -> list[int]:
+    """Trust among members sets their weights, and nothing else."""
+    numbering, trust_model = trained.numbering, trained.stars.base
+    students = current_students((user.pk for user in heard), numbering)
+    situations, inside = situations_of(heard), {user.pk for user in members}
+    for situation in situations:
+        # Members' likes are blanked below, so they are no crowd for an outsider to hide in.
+        situation.unnamed -= inside
+        situation.heeded = (situation.heeded - inside) | {user.pk for user in heard}
+    students = discreetly(students, situations, numbering)
+    outsiders = ~np.isin(numbering.users, list(inside))
+    likes = (diags_array(outsiders.astype(np.float32)) @ trust_model.likes).tocsr()
+    best = engine.group_list(
+        cast(Model, _WithoutEachOther(trained.daily)),
+        replace(trust_model, likes=likes),
+        students,
+        LENGTH,
+        np.logical_and.reduce([visible_among(user, numbering.resources) for user in members]),
+        fusion,
+    )
+    return numbering.resources[best[best != NONE]].tolist()
+
+
+def _for_anyone(members: Sequence[User], heard: Sequence[User]) -> list[int]:
+    """What is in most of the members' courses, then the most studied. It takes no heed of who has opened what."""
+    placed = Placement.objects.filter(section__course__enrolments__user__in=heard).values_list("resource")
+    ranked = placed.annotate(takers=Count("section__course__enrolments__user", distinct=True))
+    in_courses = ranked.order_by("-takers", "-resource__learner_count", "resource")[: 2 * LENGTH]
+    popular = Resource.objects.open_to(members[0]).order_by("-learner_count", "-pk")[:LENGTH]
+    return list(dict.fromkeys([*(pk for pk, _takers in in_courses), *popular.values_list("pk", flat=True)]))

@@ -1,0 +1,166 @@
+"""What is due, and how far students have come with it."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts.actors import SYSTEM, Actor, active_user, can, signed_in
+from accounts.models import Enrolment, Membership, Permission, User
+from accounts.selectors.audiences import courses_run_by
+from portal.core.errors import Forbidden, NotFound
+from resources.models import AssignedResource, Assignment, Resource, ResourceQuerySet, ShelfEntry
+from resources.selectors.cards import cards
+
+# How long unfinished work stays before a student's eyes after its date.
+OVERDUE_SHOWN = timedelta(days=14)
+
+
+@dataclass(frozen=True)
+class Work:
+    """An assignment, with those of its resources that the person looking may see."""
+
+    assignment: Assignment
+    resources: list[Resource]
+
+    @property
+    def completed(self) -> int:
+        return sum(bool(resource.entry and resource.entry.completed) for resource in self.resources)
+
+    @property
+    def is_done(self) -> bool:
+        return self.completed == len(self.resources)
+
+
+@dataclass(frozen=True)
+class Tally:
+    resource: Resource
+    opened: int
+    completed: int
+
+
+def _for(actor: Actor) -> Q:
+    user = signed_in(actor)
+    courses = user.enrolments.filter(is_teacher=False).values("course")
+    addressed = Q(course__in=courses) | Q(group__in=user.memberships.values("group"))
+    return addressed & Q(is_withdrawn=False) & ~Q(teacher=user)
+
+
+def _run_by(actor: Actor) -> Q:
+    """A course's assignments belong to all its teachers, and a group's to whoever set them."""
+    if not can(actor, Permission.TEACH):
+        return Q(pk=None)
+    user = signed_in(actor)
+    taught = user.enrolments.filter(is_teacher=True).values("course")
+    return Q(course__in=taught) | (Q(teacher=user) & (Q(course=None) | Q(course__in=courses_run_by(user))))
+
+
+def _assignments(which: Q) -> QuerySet[Assignment]:
+    found = Assignment.objects.filter(which).select_related("course", "group", "teacher")
+    return found.order_by("-due_on", "-pk")
+
+
+def assignments_for(actor: Actor) -> QuerySet[Assignment]:
+    """Those with something in them that the actor may see, latest date first."""
+    visible = Resource.objects.visible_to(actor).filter(assigned__assignment=OuterRef("pk"))
+    return _assignments(_for(actor)).filter(Exists(visible))
+
+
+def assignments_run_by(actor: Actor) -> QuerySet[Assignment]:
+    return _assignments(_run_by(actor)).filter(is_withdrawn=False)
+
+
+def get_assignment(actor: Actor, assignment_id: int) -> Assignment:
+    if assignment := _assignments(_for(actor) | _run_by(actor)).filter(pk=assignment_id).first():
+        return assignment
+    raise NotFound(_("This assignment does not exist, or it is not for you."))
+
+
+def may_run(actor: Actor, assignment: Assignment) -> bool:
+    return Assignment.objects.filter(_run_by(actor), pk=assignment.pk).exists()
+
+
+def get_run_assignment(actor: Actor, assignment_id: int) -> Assignment:
+    assignment = get_assignment(actor, assignment_id)
+    if not may_run(actor, assignment):
+        raise Forbidden(_("Only the teacher of this assignment can do this."))
+    return assignment
+
+
+def with_resources(actor: Actor, assignments: Iterable[Assignment]) -> list[Work]:
+    if not (listed := list(assignments)):
+        return []
+    pairs = list(AssignedResource.objects.filter(assignment__in=listed).values_list("assignment", "resource"))
+    visible = {resource.pk: resource for resource in cards(actor, {resource for _, resource in pairs})}
+    held = defaultdict(list)
+    for assignment, resource in pairs:
+        if resource in visible:
+            held[assignment].append(visible[resource])
+    return [Work(assignment, held[assignment.pk]) for assignment in listed]
+
+
+def current_assignments(actor: Actor) -> QuerySet[Assignment]:
+    """Those for the actor that are not long past, soonest first."""
+    return _assignments(_for(actor)).filter(due_on__gte=timezone.localdate() - OVERDUE_SHOWN).reverse()
+
+
+def due_work(actor: Actor, **narrowed: object) -> list[Work]:
+    """What the actor has yet to finish. Narrow it by `course` or `group`."""
+    return [
+        work
+        for work in with_resources(actor, current_assignments(actor).filter(**narrowed))
+        if not work.is_done
+    ]
+
+
+def students_of(actor: Actor, assignment: Assignment) -> QuerySet[User]:
+    """Those it is for. Of a group that the actor is not in, only the members whom the actor teaches."""
+    if assignment.course_id:
+        rows: QuerySet = Enrolment.objects.filter(course=assignment.course_id, is_teacher=False)
+    else:
+        rows = Membership.objects.filter(group=assignment.group_id)
+        if actor is not SYSTEM and not rows.filter(user=active_user(actor)).exists():
+            rows = rows.filter(user__enrolments__course__in=courses_run_by(actor))
+    return User.objects.filter(pk__in=rows.values("user"), is_active=True).exclude(
+        pk=assignment.teacher_id or 0
+    )
+
+
+def progress_of_students(actor: Actor, work: Work) -> QuerySet[User]:
+    """Each with how many of the resources they have `opened` and `completed`; those furthest behind first."""
+    students = students_of(actor, get_run_assignment(actor, work.assignment.pk))
+    entries = ShelfEntry.objects.filter(user=OuterRef("pk"), resource__in=work.resources).values("user")
+    counted = students.annotate(opened=_count(entries, "opened"), completed=_count(entries, "completed"))
+    return counted.order_by("completed", "opened", "username")
+
+
+def progress_of_resources(actor: Actor, work: Work) -> list[Tally]:
+    students = students_of(actor, get_run_assignment(actor, work.assignment.pk))
+    entries = ShelfEntry.objects.filter(user__in=students, resource__in=work.resources).values_list(
+        "resource"
+    )
+    counts = entries.annotate(
+        seen=Count("pk", filter=Q(opened=True)), done=Count("pk", filter=Q(completed=True))
+    )
+    by_resource = {resource: numbers for resource, *numbers in counts}
+    return [Tally(resource, *by_resource.get(resource.pk, (0, 0))) for resource in work.resources]
+
+
+def resources_to_assign(actor: Actor, matching: str, course_id: int | None) -> ResourceQuerySet:
+    """Those whose title matches; otherwise the course's; otherwise the actor's own."""
+    visible = Resource.objects.visible_to(actor).order_by("-pk")
+    if matching:
+        return visible.filter(title__icontains=matching)
+    placed = visible.filter(placements__section__course=course_id or 0)
+    if placed.exists():
+        return placed.order_by("placements__section__position", "placements__position")
+    return visible.filter(owner=active_user(actor))
+
+
+def _count(entries: QuerySet, mark: str) -> Coalesce:
+    return Coalesce(Subquery(entries.filter(**{mark: True}).annotate(count=Count("pk")).values("count")), 0)
