@@ -10,7 +10,7 @@ class Migration(migrations.Migration):
     dependencies = [
         ("accounts", "0004_invitations"),
         ("recommender", "0001_initial"),
-        ("resources", "0003_assignments"),
+        ("resources", "0004_assignments"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

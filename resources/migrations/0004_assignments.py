@@ -10,7 +10,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("accounts", "0004_invitations"),
-        ("resources", "0002_review_and_reports"),
+        ("resources", "0003_files"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
