@@ -1,10 +1,18 @@
 """Adam, the gradient step of the sequence model and of the daily list's ranker."""
 
+from contextlib import AbstractContextManager
+
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from recommender.engine.data import Floats, Ints
 
 Weights = dict[str, Floats]
+
+
+def one_thread() -> AbstractContextManager:
+    """For many small matrix products: BLAS's threads gain nothing, and on a busy host wait on each other."""
+    return threadpool_limits(1, "blas")
 
 
 class Adam:

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from recommender.engine.adam import Weights
+from recommender.engine.adam import Weights, one_thread
 from recommender.engine.blocks import top_k
 from recommender.engine.data import NONE, Bools, Dataset, Floats, Ints, Profiles, Students
 from recommender.engine.gru.layers import dense, softmax
@@ -49,7 +49,8 @@ class InterestGRU(Model):
         weights = {name: array.copy() for name, array in self.weights.items()}
         random = np.random.default_rng([settings.seed, schedule.epochs])
         if data.n_resources:
-            train(weights, Histories.of(data), self._portraits(data.profiles), self.design, schedule, random)
+            with one_thread():
+                train(weights, Histories.of(data), self._portraits(data.profiles), self.design, schedule, random)
         return replace(self, weights=weights)
 
     def first_logits(self, histories: Histories, profiles: Profiles) -> Floats:

@@ -7,6 +7,7 @@ from typing import ClassVar, Self
 import numpy as np
 from scipy.sparse import csr_array
 
+from recommender.engine.adam import one_thread
 from recommender.engine.content import Content
 from recommender.engine.daily.candidates import LENGTH, ShortList, short_list
 from recommender.engine.daily.learning import learn
@@ -50,7 +51,8 @@ class Daily(Model):
     def fit(cls, data: Dataset, settings: Settings, without: Collection[str] = ()) -> Self:
         """`without` names signals to leave out, to measure what they add."""
         content = Content.fit(data, settings)
-        signals, ranker, report = learn(data, settings, content, without)
+        with one_thread():
+            signals, ranker, report = learn(data, settings, content, without)
         unproven = (data.touched().sum(axis=0) < FRESH_UNTIL_PEOPLE).astype(np.float32)
         last = np.fmax.reduce(np.concatenate([data.events.time, data.ratings.time]), initial=-np.inf)
         return cls(data.n_resources, content, signals, ranker, unproven, float(last), report)

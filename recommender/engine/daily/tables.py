@@ -1,6 +1,7 @@
 """Sparse tables from each resource to those that it speaks for most."""
 
 import numpy as np
+from scipy.linalg import inv
 from scipy.sparse import csr_array
 
 from recommender.engine.blocks import blocks
@@ -115,8 +116,6 @@ def _head(histories: Histories, n_resources: int) -> Ints:
 
 
 def _inverse(rows: csr_array, penalty: float) -> Floats:
-    from scipy.linalg import inv  # slow to import, and a web process never needs it
-
     gram = (rows.T @ rows).toarray()
     gram[np.diag_indices_from(gram)] += penalty + 1
     return inv(gram, overwrite_a=True, assume_a="pos")
