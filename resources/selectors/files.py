@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
-from accounts.actors import Actor
+from accounts.actors import Actor, active_user
 from portal.core.errors import NotFound
 from resources.models import Resource, StoredFile, Version
+from resources.models.files import Playback
 from resources.selectors.resources import get_resource, get_version
 
 
@@ -30,3 +31,9 @@ def file_of(resource: Resource, version: Version | None) -> HeldFile | None:
     """For a resource and a version that the actor has been let open."""
     holder, number = (version, version.number) if version else (resource, resource.live_version)
     return HeldFile(resource, number, holder.file, holder.file_name) if holder.file else None
+
+
+def playback_of(actor: Actor, held: HeldFile) -> Playback:
+    """An unsaved one where the actor has not begun."""
+    pair = {"resource": held.resource, "file": held.file}
+    return Playback.objects.filter(user=active_user(actor), **pair).first() or Playback(**pair)

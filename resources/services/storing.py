@@ -15,9 +15,10 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts.actors import Actor
+from accounts.actors import SYSTEM, Actor
 from portal.core.errors import DomainError
 from resources.models import StoredFile
+from resources.selectors.allowance import check_room, check_size, files_saved_by
 from resources.signals import file_stored
 
 LONGEST_NAME = 255
@@ -32,9 +33,12 @@ class DiskFull(DomainError):
 def store_upload(*, actor: Actor, upload: File) -> dict[str, object]:
     """Store it, and return the details that make a resource hold it. Call it outside a transaction: it is slow."""
     name = _tidy_name(upload.name or "")
+    check_size(upload.size or 0)
     with full_disk_refused(), spooled(upload) as whole:
         with Path(whole.temporary_file_path()).open("rb") as stream:
             digest, size = hashlib.file_digest(stream, "sha256").hexdigest(), stream.tell()
+        if actor is not SYSTEM and not files_saved_by(actor).filter(sha256=digest).exists():
+            check_room(actor, size)
         # The row comes first, so that the sweep spares these bytes now and finds them if the upload dies.
         with transaction.atomic():
             StoredFile.objects.filter(sha256=digest, versions=None).update(stored_at=timezone.now())

@@ -1,0 +1,88 @@
+"""Opening an uploaded ZIP, within limits that are checked before anything is unpacked."""
+
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from django.conf import settings
+from django.core.files import File
+from django.template.defaultfilters import filesizeformat
+from django.utils.translation import gettext as _
+
+from accounts.actors import Actor
+from portal.core.errors import Invalid, TooLarge
+from portal.core.tables import decode_text
+from resources.selectors.allowance import check_room
+from resources.services.storing import full_disk_refused, spooled
+
+MOST_ENTRIES = 1000
+MOST_EXPANSION = 100
+HARMLESS_SIZE = 50 * 2**20  # Below this, any expansion is allowed.
+LARGEST_DIRECTORY = 4 * 2**20
+ENCRYPTED, UTF8_NAME = 0x1, 0x800
+FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError, OSError)
+
+
+class _Guarded(File):
+    """`zipfile` reads the whole list of entries in one call, however long it is."""
+
+    def read(self, size: int = -1) -> bytes:
+        if size > LARGEST_DIRECTORY:
+            raise too_many()
+        assert self.file
+        return self.file.read(size)
+
+
+def too_many() -> TooLarge:
+    message = _("A ZIP may hold at most %(count)d files. Split it, or drop the folder itself.")
+    return TooLarge(message % {"count": MOST_ENTRIES}, field="file")
+
+
+def entries_of(actor: Actor, upload: File) -> dict[str, Callable]:
+    """Each file's path, with a function that opens it as a context manager."""
+    try:
+        archive = zipfile.ZipFile(_Guarded(upload))
+    except FAULTS:
+        raise Invalid(
+            _("This ZIP is damaged. Make it again, or drop the folder itself."), field="file"
+        ) from None
+    entries = [entry for entry in archive.infolist() if entry.filename and not entry.is_dir()]
+    size = sum(entry.file_size for entry in entries)
+    if size > min(settings.LARGEST_FILE, max(HARMLESS_SIZE, MOST_EXPANSION * upload.size)):
+        message = _(
+            "A ZIP may unpack to %(limit)s, and to %(times)d times its own size. Drop the folder itself."
+        )
+        limits = {"limit": filesizeformat(settings.LARGEST_FILE), "times": MOST_EXPANSION}
+        raise TooLarge(message % limits, field="file")
+    check_room(actor, size)
+    return {
+        path: partial(_unpacked, archive, entry, path)
+        for entry, path in zip(entries, _paths(entries), strict=True)
+        if not path.endswith("\\")
+    }
+
+
+def _paths(entries: list[zipfile.ZipInfo]) -> list[str]:
+    """Windows writes names in its own code page, which is told more surely from all of them than from one."""
+    unmarked = [entry for entry in entries if not entry.flag_bits & UTF8_NAME]
+    text = decode_text(b"\n".join(entry.orig_filename.encode("cp437") for entry in unmarked)) or ""
+    names = text.split("\n")
+    decoded = dict(zip(unmarked, names, strict=True)) if text and len(names) == len(unmarked) else {}
+    return [decoded.get(entry, entry.filename) for entry in entries]
+
+
+@contextmanager
+def _unpacked(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, path: str) -> Iterator[File]:
+    if entry.flag_bits & ENCRYPTED:
+        raise Invalid(_("This file is protected by a password in the ZIP."))
+    # `zipfile` expands the other methods without a bound on memory.
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise Invalid(_("This file is packed in an unusual way. Make the ZIP again with the usual settings."))
+    try:
+        with full_disk_refused(), archive.open(entry) as stream, spooled(File(stream)) as whole:
+            whole.name = path.replace("\\", "/")
+            yield whole
+    except FAULTS:
+        raise Invalid(_("This file is damaged in the ZIP.")) from None

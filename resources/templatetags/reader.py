@@ -1,0 +1,47 @@
+from typing import Any
+
+from django import template
+from django.core.paginator import Paginator
+
+from resources.formats.kinds import Kind
+from resources.models import Resource, Version
+from resources.selectors.files import file_of, playback_of
+from resources.selectors.resources import get_version, may_edit
+from resources.web.files.views import version_asked
+
+register = template.Library()
+
+SLIDES_AT_ONCE = 10
+# Small pictures are shown as they are, which keeps them sharp and keeps animations moving.
+SHOWN_AS_IT_IS = 2**20
+
+
+@register.inclusion_tag("files/viewer.html", takes_context=True)
+def reader(
+    context: template.RequestContext, resource: Resource, version: Version | None = None
+) -> dict[str, Any]:
+    """The file of the version given, else of `?version=`, else of the live one, open at `?page=`."""
+    request = context.request
+    if not version and (asked := version_asked(request)) is not None:
+        version = get_version(request.user, resource, asked)
+    if not (held := file_of(resource, version or None)):
+        return {}
+    file = held.file
+    number = Paginator(range(file.page_count), 1).get_page(request.GET.get("page")).number
+    step = SLIDES_AT_ONCE if file.kind == Kind.SLIDES else 1
+    is_played = file.kind in (Kind.VIDEO, Kind.AUDIO)
+    return {
+        "held": held,
+        "file": file,
+        "resource": resource,
+        "user": request.user,
+        "csrf_token": context.get("csrf_token"),
+        "explanation": file.problem and may_edit(request.user, resource) and file.explain_problem(held.name),
+        "number": number,
+        "previous": max(number - step, 1) if number > 1 else None,
+        "next": number + step if number + step <= file.page_count else None,
+        "pages": file.text_pages.filter(number__gte=number, number__lt=number + step),
+        "is_original": file.suffix in ("svg", "gif")
+        or ("tif" not in file.suffix and file.size < SHOWN_AS_IT_IS),
+        "playback": playback_of(request.user, held) if is_played and request.user.is_authenticated else None,
+    }
