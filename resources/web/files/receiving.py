@@ -68,7 +68,7 @@ class _Whole:
     def __init__(self, stream: Any, length: int) -> None:
         self.stream, self.missing = stream, length
 
-    def read(self, size: int) -> bytes:
+    def read(self, size: int | None = None, /) -> bytes:
         try:
             chunk = self.stream.read(size)
         except OSError:
