@@ -5,7 +5,20 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 
 from django.db import models
-from django.db.models import Case, Count, Expression, F, Min, Q, QuerySet, Sum, Value, When
+from django.db.models import (
+    Case,
+    Count,
+    Expression,
+    F,
+    Min,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    Sum,
+    Value,
+    When,
+)
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -79,53 +92,58 @@ def course_statistics(actor: Actor, course_id: int, period: Period) -> Statistic
 
 def _statistics(resources: ResourceQuerySet, period: Period, students: QuerySet | None = None) -> Statistics:
     lines = {pk: Line(id=pk, title=title) for pk, title in resources.values_list("pk", "title")}
-    ids, discounted = resources.values("pk"), User.objects.filter(is_discounted=True).values("pk")
-    events = Event.objects.filter(resource__in=ids)
-    ratings = Rating.objects.filter(resource__in=ids).exclude(user__in=discounted)
-    unit, starts = _starts(period, events, ratings)
     # "+ 0" keeps the database from probing every pair of student and resource through the index of users.
-    events = events.alias(by=F("user") + 0)
-    events = events.exclude(by__in=discounted) if students is None else events.filter(by__in=students)
+    events = Event.objects.filter(resource__in=resources.values("pk")).alias(by=F("user") + 0)
+    ratings = Rating.objects.filter(resource__in=resources.values("pk"))
+    unit, starts = _starts(period, resources)
     edges = [timezone.make_aware(datetime.combine(start, time.min)) for start in starts]
     if period != Period.ALL:
         events, ratings = events.filter(time__gte=edges[0]), ratings.filter(time__gte=edges[0])
+    discounted = User.objects.filter(is_discounted=True).values("pk")
+    counted = events.exclude(by__in=discounted) if students is None else events.filter(by__in=students)
 
     steps, total = [Step(start=start) for start in starts], Totals()
     step = Case(When(time=None, then=Value(-1)), default=_step_of(edges))
-    seen = {
-        "views": Count("pk", filter=Q(action=Action.VIEW)),
-        "completions": Count("pk", filter=Q(action=Action.COMPLETE)),
-    }
-    rated = {"ratings": Count("pk"), "stars": Sum("stars")}
-    for rows, sums in ((events, seen), (ratings, rated)):
-        for index, *values in rows.values_list(step).annotate(**{f"_{n}": s for n, s in sums.items()}):
-            _add(dict(zip(sums, values, strict=True)), total, *([steps[index]] if index >= 0 else []))
-        for pk, *values in rows.values_list("resource").annotate(**{f"_{n}": s for n, s in sums.items()}):
-            _add(dict(zip(sums, values, strict=True)), lines.get(pk, Totals()))
+
+    def totals_of(resource_id: int, index: int) -> list[Totals]:
+        return [total, lines.get(resource_id, Totals()), *([steps[index]] if index >= 0 else [])]
+
+    seen = counted.filter(action__in=[Action.VIEW, Action.COMPLETE]).values_list("resource", step)
+    for pk, index, count, completions in seen.annotate(
+        Count("pk"), done=Count("pk", filter=Q(action=Action.COMPLETE))
+    ):
+        for each in totals_of(pk, index):
+            each.views += count - completions
+            each.completions += completions
+    rated = ratings.exclude(user__in=discounted).values_list("resource", step)
+    for pk, index, count, stars in rated.annotate(Count("pk"), Sum("stars")):
+        for each in totals_of(pk, index):
+            each.ratings += count
+            each.stars += stars
     return Statistics(
         period, unit, total, steps, sorted(lines.values(), key=lambda line: (-line.views, line.id))
     )
 
 
-def _add(values: dict[str, float], *totals: Totals) -> None:
-    for each in totals:
-        for name, value in values.items():
-            setattr(each, name, getattr(each, name) + value)
-
-
-def _starts(period: Period, *activity: QuerySet) -> tuple[str, list[date]]:
+def _starts(period: Period, resources: ResourceQuerySet) -> tuple[str, list[date]]:
     """The length of a step, and the first day of each step, the last of which holds today."""
     today = timezone.localdate()
     if period == Period.DAYS:
         return "day", [today - timedelta(days=back) for back in reversed(range(30))]
     if period == Period.WEEKS:
         return "week", [today - timedelta(days=today.weekday(), weeks=back) for back in reversed(range(26))]
-    firsts = [rows.aggregate(first=Min("time"))["first"] for rows in activity]
+    firsts = [resources.aggregate(first=Min(_first_time(model)))["first"] for model in (Event, Rating)]
     first = min([today, *(timezone.localdate(moment) for moment in firsts if moment)])
     months = range(first.year * 12 + first.month - 1, today.year * 12 + today.month)
     if len(months) > MOST_MONTHS:
         return "year", [date(year, 1, 1) for year in range(first.year, today.year + 1)]
     return "month", [date(month // 12, month % 12 + 1, 1) for month in months]
+
+
+def _first_time(model: type[Event | Rating]) -> Subquery:
+    """One look into the index for each resource, where a plain minimum would read all its rows."""
+    timed = model.objects.filter(resource=OuterRef("pk"), time__isnull=False)
+    return Subquery(timed.order_by("time").values("time")[:1])
 
 
 def _step_of(edges: Sequence[datetime], offset: int = 0) -> Expression:
