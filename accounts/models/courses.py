@@ -31,6 +31,7 @@ class Enrolment(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "course"], name="enrolled_once")]
+        indexes = [models.Index(fields=["course", "is_teacher", "user"], name="enrolment_by_course")]
 
     def __str__(self) -> str:
         return f"{self.user} in {self.course}"

@@ -24,7 +24,8 @@ class Event(models.Model):
     time = models.DateTimeField(null=True)
 
     class Meta:
-        indexes = [models.Index(fields=["resource", "time"], name="event_by_resource")]
+        # Statistics read the index alone, so it holds all that they count by.
+        indexes = [models.Index(fields=["resource", "time", "action", "user"], name="event_by_resource")]
 
     def __str__(self) -> str:
         return f"{self.user_id} {self.get_action_display()} {self.resource_id}"
@@ -61,6 +62,7 @@ class Rating(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "resource"], name="rated_once")]
+        indexes = [models.Index(fields=["resource", "time", "user", "stars"], name="rating_by_resource")]
 
     def __str__(self) -> str:
         return f"{self.user_id} gave {self.resource_id} {self.stars}"

@@ -1,3 +1,3 @@
-from resources.tasks import files, trash
+from resources.tasks import files, review, trash
 
-__all__ = ["files", "trash"]
+__all__ = ["files", "review", "trash"]

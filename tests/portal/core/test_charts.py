@@ -32,7 +32,7 @@ def test_a_missing_value_breaks_the_line():
 
 def test_a_chart_carries_its_numbers_as_a_table_and_names_stay_text():
     html = drawn("line_chart 'Views' days series", days=[date(2027, 1, 2)], series={"<b>": [1234]})
-    assert '<th scope="row">Jan. 2, 2027</th><td class="number">1,234</td>' in html
+    assert '<th scope="row">2 Jan 2027</th><td class="number">1,234</td>' in html
     assert "<b>" not in html
     assert "style=" not in html
 
