@@ -2,6 +2,7 @@ from datetime import timedelta
 
 from accounts.actors import SYSTEM
 from portal.core.jobs import TRAINING, job
+from portal.imports import tasks  # noqa: F401 (declares its jobs)
 from resources.services.retention import forget_old_activity
 
 

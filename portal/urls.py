@@ -31,6 +31,7 @@ urlpatterns = [
     path("", include("accounts.web.urls")),
     path("api/v1/", include((api, "api"))),
     path("", include("portal.web.urls")),
+    path("", include("portal.imports.urls")),
     path("language/", login_not_required(set_language), name="set_language"),
 ]
 if settings.OIDC_ISSUER:

@@ -1,20 +1,20 @@
 """Accounts, trust, study groups and courses in bulk. The caller holds the transaction. Nothing is removed."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any
 
 from django.contrib.auth.hashers import make_password
 from django.core.exceptions import ValidationError
 
-from accounts.actors import Actor, require_system
-from accounts.models import Course, Enrolment, Membership, Role, StudyGroup, Trust, User
-from accounts.services.accounts import change_account
-from portal.core import counters
-from portal.core.bulk import Tally, insert_like, insert_rows
+from accounts.actors import Actor, require, require_system
+from accounts.models import Course, Enrolment, Membership, Permission, Role, StudyGroup, Trust, User
+from accounts.selectors.roles import grantable_role
+from accounts.services.accounts import change_account, managed_accounts
+from portal.core import audit, counters
+from portal.core.bulk import Tally, insert_like, insert_rows, update_rows
 from portal.core.errors import Invalid
 from portal.core.folder_ids import keys_by_folder_id
-from portal.core.validation import validate
 
 CourseKey = tuple[str, str]  # code and term
 
@@ -25,14 +25,43 @@ def username_key(username: str) -> str:
 
 
 def check_username(username: str) -> None:
-    try:
-        User._meta.get_field("username").clean(User.normalize_username(username), None)
-    except ValidationError as error:
-        raise Invalid(f"{username[:60]!r}: {error.messages[0]}") from None
+    _check_field("username", User.normalize_username(username))
 
 
 def check_profile(profile: Mapping[str, Any]) -> None:
-    validate(User(**profile), exclude=["username", "password", "role"])
+    """Field by field, which is several times quicker than checking a whole `User`."""
+    for name in profile.keys() & {"name", "email", "major", "year"}:
+        _check_field(name, profile[name])
+
+
+def _check_field(name: str, value: object) -> None:
+    field: Any = User._meta.get_field(name)
+    try:
+        field.clean(value, None)
+    except ValidationError as error:
+        raise Invalid(f"{str(value)[:60]!r}: {error.messages[0]}", field=name) from None
+
+
+def create_accounts(*, actor: Actor, accounts: Sequence[Mapping[str, Any]]) -> list[int]:
+    """Each is checked fields of `User`, with a role and a free username. Returns their ids, ascending."""
+    require(actor, Permission.MANAGE_ACCOUNTS)
+    for role in {account["role_id"] for account in accounts}:
+        usernames = [account["username"] for account in accounts if account["role_id"] == role]
+        audit.record_each(actor, "account.created", usernames, role=grantable_role(actor, role).pk)
+    insert_like(User(password=make_password(None)), accounts)
+    keys = _account_keys()
+    return sorted(keys[username_key(account["username"])] for account in accounts)
+
+
+def change_profiles(*, actor: Actor, profiles: Mapping[int, Mapping[str, Any]]) -> None:
+    """By user id: checked names, emails, majors and years."""
+    usernames = dict(managed_accounts(actor, profiles).values_list("pk", "username"))
+    alike = defaultdict(list)
+    for pk, profile in profiles.items():
+        alike[tuple(profile)].append(pk)
+    for fields, ids in alike.items():
+        update_rows(User, fields, [(*profiles[pk].values(), pk) for pk in ids])
+        audit.record_each(actor, "account.changed", [usernames[pk] for pk in ids], fields=fields)
 
 
 def import_accounts(

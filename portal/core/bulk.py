@@ -36,6 +36,14 @@ def insert_rows(model: type[Model], columns: Sequence[str], rows: Iterable[Seque
             )
 
 
+def update_rows(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """Each row is values for the columns, as for `insert_rows`, and then an id."""
+    quote = connection.ops.quote_name
+    assignments = ", ".join(f"{quote(column)} = %s" for column in columns)
+    with connection.cursor() as cursor:
+        cursor.executemany(f"UPDATE {quote(model._meta.db_table)} SET {assignments} WHERE id = %s", rows)
+
+
 def insert_like(template: Model, rows: Iterable[Mapping[str, Any]]) -> None:
     """Each row is the template with some fields changed. What they share is converted only once."""
     fields = [field for field in template._meta.concrete_fields if not field.primary_key]

@@ -1,7 +1,7 @@
 """A folder's rows in the portal's terms, checked against its rules before anything is written."""
 
 import math
-from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -49,9 +49,12 @@ PLAIN_COLUMNS: list[tuple[str, str, type[Model], str]] = [
     *((kind, "course", Course, "code") for kind in ("enrolments", "sections")),
     *((kind, "term", Course, "term") for kind in ("enrolments", "sections")),
 ]
-LICENCES: layout.Spellings = {
-    licence.value: (f"{licence.value} 4.0", str(licence.label)) for licence in Licence
+LABELS = {
+    "type": layout.by_spelling(layout.TYPES),
+    "level": layout.by_spelling(layout.LEVELS),
+    "licence": layout.by_spelling({licence.value: (str(licence.label),) for licence in Licence}),
 }
+LANGUAGES = layout.by_spelling(layout.LANGUAGES)
 
 
 @dataclass(frozen=True)
@@ -105,25 +108,35 @@ def profiles(table: Table) -> list[dict[str, Any]]:
     return table.built(build, {})
 
 
+def details_in(cells: Mapping[str, str]) -> tuple[dict[str, Any], list[str]]:
+    """A row's checked fields of `Details`, and the columns whose label the portal lacks.
+
+    An empty cell says nothing, and an unknown label is no reason to turn a resource away.
+    """
+    given: dict[str, Any] = {key: cells.get(key) for key in ("title", "description", "url")}
+    given |= {"body": cells.get("page"), "tags": split_list(cells.get("tags", ""))}
+    given |= {key: labels.get(fold(cells[key])) for key, labels in LABELS.items() if cells.get(key)}
+    if language := cells.get("language"):
+        given["language"] = LANGUAGES.get(fold(language), "other")
+    filled = {field: value for field, value in given.items() if value}
+    version = checked_version(Version(number=1, **filled))
+    unknown = [key for key in LABELS if key in given and key not in filled]
+    return {field: getattr(version, field) for field in filled}, unknown
+
+
 def resource_rows(folder: Folder) -> list[ResourceRow]:
-    """An empty cell says nothing, so it leaves what the portal has."""
     table = folder.tables["resources"]
-    fields: dict[str, list[Any]] = {key: table.texts(key) for key in ("title", "description", "url")}
-    fields["body"] = table.texts("page")
-    fields["tags"] = table.parsed("tags", split_list)
-    fields["type"] = _known(folder, "type", layout.TYPES)
-    fields["level"] = _known(folder, "level", layout.LEVELS)
-    fields["licence"] = _known(folder, "licence", LICENCES)
-    languages = layout.by_spelling(layout.LANGUAGES)
-    fields["language"] = table.parsed("language", lambda name: name and languages.get(fold(name), "other"))
-
-    def build(row: int) -> dict[str, Any]:
-        given = {field: values[row] for field, values in fields.items() if values[row]}
-        version = checked_version(Version(number=1, **given))
-        return {field: getattr(version, field) for field in given}
-
+    rows = [cells for _, cells in table.records()]
+    checked = table.built(lambda row: details_in(rows[row]), {"body": "page"})
+    for key, labels in LABELS.items():
+        if unknown := [cells[key] for cells, (_, keys) in zip(rows, checked, strict=True) if key in keys]:
+            choices = ", ".join(dict.fromkeys(labels.values()))
+            folder.notices.append(
+                f"{table.name}: the {key} is ignored where it is not one of {choices}. "
+                f"Rows: {len(unknown):,}, such as “{unknown[0][:60]}”."
+            )
     columns = (
-        table.built(build, {"body": "page"}),
+        [details for details, _ in checked],
         table.parsed("subject", subject_path),
         table.parsed("file", partial(_file_within, folder.path.resolve())),
         table.texts("owner"),
@@ -198,18 +211,6 @@ def _check_text(model: type[Model], name: str, text: str) -> None:
     for validator in field.validators:
         if len(text) > validator.limit_value:
             raise Invalid(f"Use at most {validator.limit_value:,} characters, not {len(text):,}.", field=name)
-
-
-def _known(folder: Folder, key: str, choices: layout.Spellings) -> list[str]:
-    """A label that the portal lacks is no reason to turn a catalogue away."""
-    table, spellings = folder.tables["resources"], layout.by_spelling(choices)
-    unknown = Counter(text for text in table.texts(key) if text and fold(text) not in spellings)
-    if unknown:
-        folder.notices.append(
-            f"{table.name}: the {key} is ignored where it is not one of {', '.join(choices)}. "
-            f"Rows: {unknown.total():,}, such as “{unknown.most_common(1)[0][0][:60]}”."
-        )
-    return table.parsed(key, lambda text: spellings.get(fold(text), ""))
 
 
 def _file_within(root: Path, cell: str) -> Path | None:

@@ -8,7 +8,7 @@ Spellings = dict[str, tuple[str, ...]]
 
 LIMITS = Limits(megabytes=500, rows=10_000_000)
 
-USER = ("username", "user id", "student", "student id", "用户", "用户名", "学号")
+USER = ("username", "user id", "student id", "用户名", "学号", "用户", "student")
 RESOURCE = ("resource id", "item", "item id", "资源", "资源编号")
 TIME = ("timestamp", "date", "datetime", "时间", "日期")
 TERM = ("semester", "学期")
@@ -113,7 +113,10 @@ LANGUAGES: Spellings = {
     "zh": ("chinese", "zh-cn", "zh-hans", "zh-hant", "zh-tw", "中文", "汉语"),
 }
 ROLES: Spellings = {"student": ("学生",), "teacher": ("教师", "老师"), "admin": ("管理员",)}
-STATUSES: Spellings = {"active": ("正常",), "suspended": ("停用",)}
+STATUSES: Spellings = {
+    "active": ("enrolled", "正常", "在读", "在职"),
+    "suspended": ("inactive", "withdrawn", "停用", "退学"),
+}
 VISIBILITIES: Spellings = {"private": ("私有",), "campus": ("校内",), "public": ("公开",)}
 
 

@@ -51,6 +51,10 @@ MANAGE_PAGES = [
         ACCOUNTS,
     ),
     Link("accounts:roles", "key", _("Roles"), _("What each role may do, and new roles."), ACCOUNTS),
+    Link(
+        "import_roster", "upload", _("Import a roster"), _("Add and update accounts from a table."), ACCOUNTS
+    ),
+    Link("import_catalogue", "folder", _("Import a catalogue"), _("Add resources from a table."), RESOURCES),
     Link("access", "lock", _("Check access"), _("Why a person can or cannot see a resource."), RESOURCES),
     Link(
         "teaching:review_queue",

@@ -1,7 +1,7 @@
 """Resources, subjects and course sections in bulk. The caller holds the transaction. Nothing is removed."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -39,8 +39,10 @@ def placeholder_title(folder_id: str) -> str:
     return f"Resource {folder_id}"
 
 
-def import_subjects(*, actor: Actor, paths: Iterable[SubjectPath]) -> tuple[dict[SubjectPath, int], Tally]:
-    """Either name finds a subject. A lone name also finds one deeper in the tree, the highest first."""
+def import_subjects(
+    *, actor: Actor, paths: Iterable[SubjectPath], add: bool = True
+) -> tuple[dict[SubjectPath, int], Tally]:
+    """Either name finds a subject, and a lone name also finds one deeper in the tree. `add` adds the others."""
     require_system(actor)
     below: dict[tuple[int | None, str], int] = {}
     anywhere: dict[str, int] = {}
@@ -59,6 +61,9 @@ def import_subjects(*, actor: Actor, paths: Iterable[SubjectPath]) -> tuple[dict
         parent = None
         for name, name_zh in path:
             found = below.get((parent, fold(name))) or (len(path) == 1 and anywhere.get(fold(name)))
+            if not found and not add:
+                parent = None
+                break
             added += not found
             parent = found or remember(Subject.objects.create(parent_id=parent, name=name, name_zh=name_zh))
         if parent:
@@ -75,17 +80,27 @@ def import_resources(*, actor: Actor, resources: Sequence[IncomingResource]) -> 
     for start in range(0, len(resources), BATCH):
         batch = resources[start : start + BATCH]
         known = {keys[row.folder_id]: row for row in batch if row.folder_id in keys and row.details}
-        # Only imports save versions without an author. Each resource keeps the last of them.
-        imported = Version.objects.filter(resource__in=known, author=None).order_by("number")
-        last_imported = {version.resource_id: version for version in imported}
-        for resource in Resource.objects.filter(pk__in=known):
-            outcomes.update(_update(actor, resource, last_imported.get(resource.pk), known[resource.pk]))
+        for resource, changes in _changes({key: row.details for key, row in known.items()}):
+            outcomes.update(_update(actor, resource, changes, known[resource.pk]))
         new = _create([row for row in batch if row.folder_id not in keys])
         keys.update(new)
         added += new.values()
     if added:
         announce_change(added)
     return [keys[row.folder_id] for row in resources], Tally(len(added), **outcomes)
+
+
+def pending_changes(*, actor: Actor, details: Mapping[str, Mapping[str, Any]]) -> dict[str, list[str]]:
+    """By folder id, for the resources that are already there: the fields that an import would change."""
+    require_system(actor)
+    keys = keys_by_folder_id(Resource.objects.all())
+    known = [(keys[folder_id], folder_id) for folder_id in details if folder_id in keys]
+    pending = {}
+    for start in range(0, len(known), BATCH):
+        ids = dict(known[start : start + BATCH])
+        for resource, changes in _changes({key: details[folder_id] for key, folder_id in ids.items()}):
+            pending[ids[resource.pk]] = list(changes)
+    return pending
 
 
 def import_placements(*, actor: Actor, placements: Iterable[tuple[int, str, int]]) -> Tally:
@@ -140,17 +155,27 @@ def _differs(details: Resource | Version, name: str, value: object) -> bool:
     return (stored.strip() if isinstance(stored, str) else stored) != value
 
 
-def _update(
-    actor: Actor, resource: Resource, last_imported: Version | None, row: IncomingResource
-) -> set[str]:
-    """Apply what changed since the last import, so that a repeat does not undo a teacher's own edits."""
+def _changes(details: Mapping[int, Mapping[str, Any]]) -> Iterator[tuple[Resource, dict[str, Any]]]:
+    """What changed since each resource's last import, so that a repeat does not undo a teacher's own edits."""
+    # Only imports save versions without an author. Each resource keeps the last of them.
+    imported = Version.objects.filter(resource__in=details, author=None).order_by("number")
+    last_imported = {version.resource_id: version for version in imported}
+    for resource in Resource.objects.filter(pk__in=details):
+        before = last_imported.get(resource.pk, resource)
+        changes = {
+            name: value
+            for name, value in details[resource.pk].items()
+            if _differs(before, name, value) and _differs(resource, name, value)
+        }
+        yield resource, {} if resource.trashed_at else changes
+
+
+def _update(actor: Actor, resource: Resource, changes: Mapping[str, Any], row: IncomingResource) -> set[str]:
     if resource.trashed_at:
         return {"overruled"}
     outcomes = set()
     was_placeholder = resource.title == placeholder_title(row.folder_id)
-    before = last_imported or resource
-    changes = {name: value for name, value in row.details.items() if _differs(before, name, value)}
-    if any(_differs(resource, name, value) for name, value in changes.items()):
+    if changes:
         update_resource(actor=actor, resource_id=resource.pk, changes=changes)
         outcomes.add("changed")
     if row.owner_id and resource.owner_id is None:

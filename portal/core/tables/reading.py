@@ -50,14 +50,17 @@ def read_table(
     required: Sequence[str] = (),
     name: str | None = None,
     limits: Limits = UPLOAD_LIMITS,
+    likely: Sequence[str] = (),
 ) -> Table:
     """Read a CSV or XLSX file.
 
     `columns` maps each wanted column to the other headers that it may have, the likeliest first. Without
-    it, every column is read under its own header. `required` columns must be there, but may have gaps.
+    it, every column is read under its own header, and `likely` headers help to find their row.
+    `required` columns must be there, but may have gaps.
     """
     name = name or Path(str(getattr(source, "name", "table"))).name
     known = {fold(spelling) for key, others in (columns or {}).items() for spelling in (key, *others)}
+    known.update(map(fold, likely))
     content = _content(source, name, limits)
     headers = (_header(rows, known) for rows in readings(content, name, limits.megabytes * 2**20))
     header = max(filter(None, headers), key=lambda header: header.score, default=None)

@@ -80,6 +80,14 @@ class Table:
         for row, number in enumerate(self.row_numbers.tolist()):
             yield number, {key: column[row] for key, column in texts.items()}
 
+    def with_columns(self, chosen: Mapping[str, str]) -> "Table":
+        """Of a table read under its own headers: the chosen headers' columns, under new keys."""
+        ignored = [
+            key for key, column in self.columns.items() if key not in chosen.values() and any(column.values)
+        ]
+        columns = {key: self.columns[header] for key, header in chosen.items()}
+        return replace(self, columns=columns, headers=dict(chosen), ignored=ignored)
+
     def without_repeats(self, keys: Iterable[str]) -> "Table":
         """Of rows that agree in these columns, the first."""
         _, rows = np.unique([self.column(key).codes for key in keys], axis=1, return_index=True)

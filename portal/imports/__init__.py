@@ -1,0 +1,1 @@
+"""Rosters and catalogues: one table each, previewed row by row and then applied."""

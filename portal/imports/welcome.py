@@ -1,0 +1,59 @@
+"""Getting new users their links to set a password."""
+
+from collections.abc import Sequence
+
+from django.conf import settings
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
+from django.core.mail import send_mass_mail
+from django.db.models import QuerySet
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from accounts.actors import Actor, require_system
+from accounts.models import User
+from accounts.selectors.people import accounts
+from accounts.services.passwords import password_links
+from portal.core import jobs
+
+LINK_COLUMNS = ("username", "name", "email", "link")
+# A job that fails is tried again, so this many people may get their mail twice.
+MAILS_A_JOB = 50
+
+
+def link_rows(*, actor: Actor, first_id: int, last_id: int, address: str) -> list[tuple[str, str, str, str]]:
+    """For the accounts that one roster added. `address` is the portal's."""
+    ids = _waiting(actor).filter(pk__range=(first_id, last_id)).values_list("pk", flat=True)
+    links = password_links(actor=actor, user_ids=ids)
+    return [(user.username, user.name, user.email, address + link) for user, link in links]
+
+
+def ask_for_welcome_mail(user_ids: Sequence[int]) -> None:
+    for start in range(0, len(user_ids), MAILS_A_JOB):
+        batch = user_ids[start : start + MAILS_A_JOB]
+        jobs.enqueue("portal.send_welcome_mail", user_ids=batch, language=translation.get_language())
+
+
+def mail_welcome(*, actor: Actor, user_ids: Sequence[int], language: str) -> None:
+    require_system(actor)
+    ids = _waiting(actor).filter(pk__in=user_ids).exclude(email="").values_list("pk", flat=True)
+    with translation.override(language):
+        subject = _("Your Studyshelf account")
+        text = _(
+            "An account has been made for you, with the username %(username)s. "
+            "Open this link within three days to set its password:\n\n%(link)s"
+        )
+    send_mass_mail(
+        [
+            (
+                subject,
+                text % {"username": user.username, "link": settings.PUBLIC_URL + link},
+                None,
+                [user.email],
+            )
+            for user, link in password_links(actor=actor, user_ids=ids)
+        ]
+    )
+
+
+def _waiting(actor: Actor) -> QuerySet[User]:
+    return accounts(actor, status="new").filter(password__startswith=UNUSABLE_PASSWORD_PREFIX)

@@ -1,0 +1,24 @@
+from playwright.sync_api import expect
+
+from accounts.models import User
+from portal.core.tables import read_table
+
+
+def test_an_admin_previews_a_roster_imports_it_and_downloads_the_links(tab_of, admin, tmp_path):
+    (tmp_path / "class.csv").write_text(
+        "学籍号,姓名,邮箱\n00123,张三,\n00124,李四,broken\n", encoding="gb18030"
+    )
+    page = tab_of(admin)
+    page.goto("/manage/import/roster/")
+    page.get_by_label("CSV or Excel file").set_input_files(tmp_path / "class.csv")
+    page.get_by_role("button", name="Upload and preview").click()
+    page.get_by_label("Username", exact=True).select_option("学籍号")
+    page.get_by_role("button", name="Update the preview").click()
+    expect(page.get_by_role("row", name="00124")).to_contain_text("Enter a valid email address")
+    page.get_by_role("link", name="New 1").click()
+    expect(page.get_by_role("row", name="00123")).to_contain_text("张三")
+    page.get_by_role("button", name="Import as previewed").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download links to set passwords").click()
+    assert read_table(download.value.path()).texts("username") == ["00123"]
+    assert User.objects.count() == 2
