@@ -13,6 +13,7 @@ from accounts.actors import SYSTEM
 from accounts.models import User
 from accounts.services import importing as people
 from portal.demo.files import make_file, page_text
+from portal.demo.happenings import set_assignments, stir_groups, tell_story
 from portal.demo.histories import RING_BEGAN_DAYS_AGO, Histories, days_since_upload
 from portal.demo.students import Student, enrol_students, study_groups, trust_links
 from portal.demo.syllabus import Handout, all_handouts, content, syllabuses
@@ -23,9 +24,7 @@ from resources.models import Resource, ShelfEntry, Subject, Version, Visibility
 from resources.services import importing as library
 from resources.services.editing import update_resource
 from resources.services.importing_activity import import_events, import_ratings
-from resources.services.sharing import change_audience
 from resources.services.storing import store_upload
-from resources.services.trash import trash_resource
 
 SEED = 7
 MADE_UP = {"en": "This course is made up for the demo.", "zh": "本课程为演示而虚构。"}
@@ -55,7 +54,10 @@ def fill() -> None:
     campus.add_activity()
     for handout in all_handouts():
         campus.add_versions(handout)
-        campus.tell_story(handout)
+        if handout.story:
+            tell_story(handout, campus.morning(-7))
+    set_assignments(campus.morning(-6).date())
+    stir_groups()
 
 
 class _Campus:
@@ -204,18 +206,6 @@ class _Campus:
             Version.objects.filter(resource=key, number=number).update(created_at=saved_at)
             Resource.objects.filter(pk=key).update(updated_at=saved_at)
             ShelfEntry.objects.filter(resource=key, last_at__gt=saved_at).update(seen_version=number)
-
-    def tell_story(self, handout: Handout) -> None:
-        if not handout.story:
-            return
-        owner, key = User.objects.get(username=handout.owner), self.resources[handout]
-        course = frozenset([self.courses[handout.course]])
-        if handout.story == "restricted":
-            change_audience(actor=owner, resource_id=key, courses=course)
-        elif handout.story == "scheduled":
-            change_audience(actor=owner, resource_id=key, courses=course, release_at=self.morning(-7))
-        elif handout.story == "trashed":
-            trash_resource(actor=owner, resource_id=key)
 
 
 def _details(handout: Handout) -> dict[str, Any]:

@@ -49,10 +49,11 @@ def test_the_demo_campus_has_what_its_tour_needs():
     for mark in ("favourite", "planned", "completed"):
         assert student.shelf.filter(**{mark: True}).count() >= 3
     assert student.trusts.exists()
-    assert student.memberships.exists()
+    assert student.memberships.filter(group__plan__is_done=True).exists()
     own = resources.filter(owner__username="teacher")
     assert own.exclude(trashed_at=None).count() == own.filter(release_at__gt=timezone.now()).count() == 1
     assert own.filter(live_version=3).exists()
+    assert resources.filter(reports__state="open").count() == 1
     ring = (
         Rating.objects.filter(user__enrolments=None, stars=5)
         .values("resource")
