@@ -7,7 +7,7 @@ demo: install
 	$(BIN)/studyshelf demo $(if $(PORT),--port $(PORT))
 
 test: .venv/has-test
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup $(ARGS)
 
 install: .venv/has-portal
 

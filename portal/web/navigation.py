@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 
@@ -21,10 +21,7 @@ class Link:
 
     @cached_property
     def url(self) -> str:
-        try:
-            return reverse(self.url_name)
-        except NoReverseMatch:
-            return "/" + self.url_name
+        return reverse(self.url_name)
 
 
 ACCOUNTS, PORTAL = (Permission.MANAGE_ACCOUNTS,), (Permission.MANAGE_PORTAL,)

@@ -11,7 +11,7 @@ PHONE, DESKTOP = {"width": 375, "height": 740}, {"width": 1440, "height": 900}
 
 @pytest.fixture
 def chromium(monkeypatch):
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    path = shutil.which("chromium")
     if not path:
         pytest.skip("Chromium is not on PATH")
     # Playwright keeps an event loop in this thread, which Django mistakes for asynchronous code.

@@ -1,10 +1,13 @@
 import json
+import re
 
 import pytest
 from django.core.management import call_command
 
+from portal.web.audit_actions import LABELS
 from tests import campus
 from tests.campus import api_of, browser_of
+from tests.processes.portal import APPS, ROOT
 
 pytestmark = pytest.mark.django_db
 
@@ -66,3 +69,10 @@ def test_the_language_follows_the_browser_until_one_is_chosen():
     assert "忘记密码" in client.get("/sign-in/", headers=chinese).text
     client.post("/language/", {"language": "en"})
     assert "Forgot your password?" in client.get("/sign-in/", headers=chinese).text
+
+
+def test_every_action_that_the_source_writes_to_the_audit_log_has_a_name():
+    source = "".join(path.read_text() for app in APPS for path in (ROOT / app).rglob("*.py"))
+    written = set(re.findall(r'audit\.record\w*\(\s*\w+,\s*"(\w+\.\w+)"', source))
+    assert len(written) > 30
+    assert written - LABELS.keys() == set()

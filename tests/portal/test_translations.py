@@ -7,7 +7,7 @@ import sys
 import polib
 import pytest
 
-from tests.processes.portal import ROOT
+from tests.processes.portal import APPS, ROOT
 
 CATALOGUE = "locale/zh_Hans/LC_MESSAGES/django.po"
 
@@ -22,7 +22,7 @@ def translation(entry):
 
 @pytest.mark.skipif(not shutil.which("xgettext"), reason="GNU gettext is not installed")
 def test_the_catalogue_has_exactly_the_strings_in_the_source(tmp_path):
-    for folder in ("portal", "accounts", "resources", "search", "recommender", "templates"):
+    for folder in (*APPS, "templates"):
         shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("__pycache__"))
     (tmp_path / "locale").mkdir()
     command = [sys.executable, "-P", "-m", "django", "makemessages", "--locale", "zh_Hans"]
@@ -37,7 +37,8 @@ def test_every_string_is_translated_with_the_same_placeholders():
     faulty = [
         entry.msgid
         for entry in entries(ROOT).values()
-        if not entry.translated() or placeholders(translation(entry)) != placeholders(entry.msgid_plural or entry.msgid)
+        if not entry.translated()
+        or placeholders(translation(entry)) != placeholders(entry.msgid_plural or entry.msgid)
     ]
     assert faulty == []
 

@@ -17,6 +17,7 @@ from urllib.request import Request, urlopen
 import psycopg
 
 ROOT = Path(__file__).resolve().parents[2]
+APPS = ("portal", "accounts", "resources", "search", "recommender")
 # STUDYSHELF_COMMAND points these tests at an installed copy instead of the checkout.
 INSTALLED = os.environ.get("STUDYSHELF_COMMAND")
 COMMAND = [INSTALLED] if INSTALLED else [sys.executable, str(ROOT / "manage.py")]

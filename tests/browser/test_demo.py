@@ -1,0 +1,126 @@
+"""The demo, started as a user starts it, walked through by a student, a teacher and an admin."""
+
+import re
+import shutil
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.processes.portal import portal_in, wait_for
+
+pytestmark = [
+    pytest.mark.xdist_group("demo"),
+    pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not on PATH"),
+]
+
+PASSWORD = "a long made-up password"
+# Links that download a file or leave the portal's own pages.
+NO_PAGE = re.compile(r"/(download|export|file|pages)\b|\.csv|[?&]format=")
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    with portal_in(tmp_path_factory.mktemp("demo")) as portal:
+        portal.start("demo")
+        yield portal
+        assert "Traceback" not in portal.log.read_text()
+
+
+@pytest.fixture
+def enter(demo, open_tab):
+    def as_account(name, **options):
+        page = open_tab(demo.address, **options)
+        page.goto("/")
+        page.locator(f"button[value={name}]").click()
+        return page
+
+    return as_account
+
+
+def todays_titles(page):
+    page.goto("/")
+    return page.locator("ol.rows h3").all_inner_texts()
+
+
+def test_a_student_studies_from_an_explained_list_that_holds_still(enter):
+    page = enter("student", phone=True)
+    titles = todays_titles(page)
+    assert len(set(titles)) == page.locator("ol.rows .why").count() == 10
+
+    first = page.locator("ol.rows > li").first
+    first.get_by_role("button", name="Favourite").click()
+    expect(first.get_by_role("button", name="Favourite")).to_have_attribute("aria-pressed", "true")
+    first.locator("h3 a").click()
+    page.get_by_role("button", name="4 stars").click()
+    expect(page.get_by_role("button", name="Remove my rating")).to_be_visible()
+
+    assert todays_titles(page) == titles
+    expect(first).to_contain_text("Opened")
+    page.goto("/shelf/favourites/")
+    expect(page.locator(".card h3").first).to_have_text(titles[0])
+
+
+def test_a_teachers_page_is_found_by_a_student_in_chinese_until_it_is_deleted(enter):
+    teacher = enter("teacher")
+    teacher.get_by_role("link", name="Teach", exact=True).click()
+    teacher.get_by_role("link", name="New resource").click()
+    teacher.get_by_label("Title").fill("久期与凸性")
+    teacher.get_by_text("Write a page").click()
+    teacher.get_by_label("Page text").fill("## 麦考利久期\n\n现金流到期时间的**加权平均**。")
+    teacher.get_by_role("button", name="Save").click()
+    expect(teacher.get_by_role("heading", name="麦考利久期")).to_be_visible()
+
+    student = enter("student", locale="zh-CN")
+    expect(student.get_by_role("link", name="我的书架")).to_be_visible()
+
+    def is_found():
+        student.locator(".find input").fill("麦考利")
+        with student.expect_navigation():
+            student.keyboard.press("Enter")
+        return student.get_by_role("link", name="久期与凸性").count()
+
+    wait_for(is_found)
+    teacher.get_by_role("button", name="Move to the trash").click()
+    expect(teacher.get_by_role("button", name="Undo")).to_be_visible()
+    assert not is_found()
+
+
+def test_an_admin_adds_a_student_who_sets_a_password_and_gets_a_list(enter, demo, open_tab):
+    admin = enter("admin")
+    admin.get_by_role("link", name="Manage").click()
+    admin.get_by_role("link", name="Accounts Add people").click()
+    admin.get_by_role("link", name="New account").click()
+    admin.get_by_label("Username").fill("newcomer")
+    admin.get_by_role("button", name="Create the account").click()
+    admin.get_by_role("button", name="Link to set a password").click()
+
+    page = open_tab(demo.address)
+    page.goto(admin.locator(".secret").inner_text())
+    for field in page.locator("[type=password]").all():
+        field.fill(PASSWORD)
+    page.get_by_role("button", name="Set my password").click()
+    page.get_by_label("Username").fill("newcomer")
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Sign in", exact=True).click()
+    expect(page.locator("ol.rows .why")).to_have_count(10)
+
+
+def test_every_kind_of_linked_page_fits_a_phone_and_keeps_to_the_security_policy(enter):
+    """`open_tab` fails the test on a script error or on anything that the policy blocks."""
+    seen, faults = set(), []
+    for account in ("student", "teacher", "admin"):
+        page, waiting = enter(account, phone=True), ["/"]
+        while waiting:
+            status = page.goto(address := waiting.pop()).status
+            if status != 200 or page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+                faults.append(f"{address} as {account}: status {status}, or too wide")
+            for link in page.eval_on_selector_all("a[href^='/']", "links => links.map(link => link.href)"):
+                kind = re.sub(r"\d+", "N", urlsplit(link).path)
+                if kind not in seen and not NO_PAGE.search(link):
+                    seen.add(kind)
+                    waiting.append(link)
+        # A resource's or a course's page has more links for its teacher.
+        seen -= {"/teach/", "/resources/N/", "/courses/", "/courses/N/"}
+    assert faults == []
+    assert len(seen) > 40
