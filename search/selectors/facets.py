@@ -14,7 +14,7 @@ from search.engine.facets import COURSE
 from search.engine.terms import Ints
 from search.selectors.source import CODES
 
-MOST_COURSES = 20
+MOST_COURSES = 15
 TITLES = {
     "type": _("Type"),
     "subject": _("Subject"),
@@ -104,7 +104,7 @@ def _subjects(counted: dict[int, int], picked: Sequence[str | int], tree: Subjec
 
 def _courses(counted: dict[int, int], picked: Sequence[str | int]) -> list[Option]:
     largest = sorted(counted, key=counted.__getitem__, reverse=True)[:MOST_COURSES]
-    courses = Course.objects.filter(pk__in=[*largest, *picked]).defer("description")
+    courses = Course.objects.filter(pk__in=[*largest, *picked])
     options = [
         Option(course.pk, str(course), counted.get(course.pk, 0), course.pk in picked) for course in courses
     ]

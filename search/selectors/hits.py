@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from django.db.models import Q
 
 from resources.models import Resource, TextPage
-from resources.selectors.cards import cards
+from resources.selectors.cards import with_entries
 from search.engine.documents import BODY, DESCRIPTION, LONGEST_PASSAGE, readable
 from search.engine.matching import Matches
 from search.engine.snippets import Highlighter, Marked, best_passages
@@ -39,13 +40,15 @@ class Hit:
 
 def hits_of(scope: Scope, matches: Matches, rows: Ints) -> list[Hit]:
     """Text comes from the database, so a snippet never shows what has since been taken out."""
-    ids = scope.snapshot.ids[rows].tolist()
-    passages = dict(zip(ids, best_passages(scope.snapshot, matches, rows), strict=True))
-    resources = cards(scope.actor, ids)
-    texts = _texts({resource: passages[resource.pk][0] for resource in resources})
+    cards = scope.cards(rows)
+    resources = with_entries(scope.actor, cards.values())
+    passages = dict(
+        zip(resources, best_passages(scope.snapshot, matches, np.array(list(cards))), strict=True)
+    )
+    texts = _texts({resource: page for resource, (page, _) in passages.items()})
     highlighter, hits = Highlighter(matches.query), []
     for resource in resources:
-        page, start = passages[resource.pk]
+        page, start = passages[resource]
         passage = readable(page, texts.get(resource.pk, "")[start : start + LONGEST_PASSAGE])
         snippet = highlighter.snippet(passage)
         is_answer = any(is_match for _, is_match in snippet)

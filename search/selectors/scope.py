@@ -6,9 +6,10 @@ import numpy as np
 
 from accounts.actors import Actor, active_user
 from resources.models import Resource, Visibility
+from resources.selectors.cards import for_cards
 from resources.selectors.masks import visible_among
 from search.engine.snapshot import Snapshot
-from search.engine.terms import Mask
+from search.engine.terms import Ints, Mask
 from search.selectors.source import REACH, home_indexes
 
 
@@ -19,7 +20,15 @@ class Scope:
     allowed: Mask
 
     def titles(self, ids: list[int]) -> dict[int, str]:
-        return dict(Resource.objects.visible_to(self.actor).filter(pk__in=ids).values_list("pk", "title"))
+        """Of allowed rows."""
+        return dict(Resource.objects.filter(pk__in=ids).values_list("pk", "title"))
+
+    def cards(self, rows: Ints) -> dict[int, Resource]:
+        """By row, in order, less any that was deleted this moment. `allowed` has applied `visible_to`."""
+        rows = rows[self.allowed[rows]]
+        ids = self.snapshot.ids[rows].tolist()
+        found = for_cards(Resource.objects.all()).in_bulk(ids)
+        return {row: found[pk] for row, pk in zip(rows.tolist(), ids, strict=True) if pk in found}
 
 
 def scope_of(actor: Actor) -> Scope:

@@ -9,7 +9,6 @@ from itertools import pairwise
 import numpy as np
 
 from resources.models import Resource
-from resources.selectors.cards import for_cards
 from search import analyser, chinese
 from search.engine.documents import keyword_hash
 from search.engine.terms import Floats, Ints
@@ -64,12 +63,10 @@ class Sample:
 
 
 def sample_of(results: Results) -> Sample | None:
-    scope, rows = results.scope, results.rows(GROUPED)
-    ids = scope.snapshot.ids[rows].tolist()
-    found = for_cards(Resource.objects.visible_to(scope.actor)).in_bulk(ids)
-    if not found:
+    scope = results.scope
+    if not (cards := scope.cards(results.rows(GROUPED))):
         return None
-    resources, rows = [found[pk] for pk in ids if pk in found], rows[[pk in found for pk in ids]]
+    resources, rows = list(cards.values()), np.array(list(cards))
     asked = set(analyser.content_words(results.search.text))
     names = [{name: text for name, text in _names(each) if not asked.issuperset(name)} for each in resources]
 

@@ -28,26 +28,27 @@ def note_search(*, actor: Actor, results: Results) -> None:
         return
     text = " ".join(fold(results.search.text).split())[:LONGEST_KEPT]
     day, missed = timezone.localdate(), int(not len(results) or results.is_partial)
-    with _little_patience(), suppress(DatabaseError), transaction.atomic():
+    with _in_passing(), suppress(DatabaseError), transaction.atomic():
         tally = SearchTally.objects.filter(day=day, text=text)
         if not tally.update(searches=F("searches") + 1, misses=F("misses") + missed):
             SearchTally.objects.create(day=day, text=text, searches=1, misses=missed)
 
 
 @contextmanager
-def _little_patience() -> Iterator[None]:
-    """SQLite has one writer. Better to lose a tally than to make a search wait for an import to end."""
-
-    def wait_at_most(milliseconds: int) -> None:
-        if connection.vendor == "sqlite":
-            with connection.cursor() as cursor:
-                cursor.execute(f"PRAGMA busy_timeout = {milliseconds}")
-
-    wait_at_most(25)
-    try:
-        yield
-    finally:
-        wait_at_most(1000 * connection.settings_dict["OPTIONS"].get("timeout", 0))
+def _in_passing() -> Iterator[None]:
+    """Better to lose a tally than to make a search wait for the disk, or for SQLite's one writer."""
+    hasty = {"busy_timeout": 25, "synchronous": "NORMAL"}
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        hasty = {}
+    with connection.cursor() as cursor:
+        usual = {name: cursor.execute(f"PRAGMA {name}").fetchone()[0] for name in hasty}
+        try:
+            for name, value in hasty.items():
+                cursor.execute(f"PRAGMA {name} = {value}")
+            yield
+        finally:
+            for name, value in usual.items():
+                cursor.execute(f"PRAGMA {name} = {value}")
 
 
 def note_choice(*, actor: Actor, text: str, resource_id: int) -> None:

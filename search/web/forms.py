@@ -41,6 +41,9 @@ class SearchQuerySerializer(serializers.Serializer):
     language = _several(serializers.ChoiceField(Language.choices))
 
 
+_FIELDS = SearchQuerySerializer().fields
+
+
 def search_from(given: dict) -> Search:
     chosen = {name: given[name] for name in TITLES if given.get(name)}
     return Search(given.get("q", ""), given.get("tag", ""), given.get("sort", Order.RELEVANCE), chosen)
@@ -49,7 +52,7 @@ def search_from(given: dict) -> Search:
 def search_in(query: QueryDict) -> Search:
     """For a page, where a filter that makes no sense is ignored."""
     given = {}
-    for name, field in SearchQuerySerializer().fields.items():
+    for name, field in _FIELDS.items():
         if name in query:
             with suppress(serializers.ValidationError):
                 given[name] = field.run_validation(field.get_value(query))

@@ -17,7 +17,7 @@ from search.services.feedback import note_choice, note_search
 from search.web.forms import ChoiceSerializer, search_in
 from search.web.links import Links
 
-PAGE_SIZE = 15
+PAGE_SIZE = 10
 
 
 def around(results: Results) -> dict[str, Any]:

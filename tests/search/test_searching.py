@@ -125,6 +125,17 @@ def test_facets_count_what_each_choice_would_give(ask, find, student, teacher):
     assert (counts(answer, "level"), counts(answer, "language")) == ({"Advanced": 1}, {})
 
 
+def test_facet_links_add_and_remove_a_choice_and_keep_names_as_text(student, teacher):
+    subject = Subject.objects.create(name="<i>Optics</i>")
+    campus.resource(teacher, "Light A", type="paper", subject=subject)
+    campus.resource(teacher, "Light B", type="tool")
+    catch_up()
+    page = campus.browser_of(student).get("/search/?q=light&type=paper&page=1").text
+    assert 'href="?q=light&amp;type=paper&amp;type=tool"' in page
+    assert 'href="?q=light" class="depth-0" aria-current="true"' in page
+    assert "<i>" not in page
+
+
 def test_a_tag_filter_is_exact(find, student, teacher):
     campus.resource(teacher, "A", tags=["Machine Learning"])
     campus.resource(teacher, "B", tags=["machine learning theory"], description="machine learning")
