@@ -36,6 +36,7 @@ class Run(models.Model):
     published_at = models.DateTimeField(null=True)  # when it last went live
     finished_at = models.DateTimeField(null=True)
     is_forced = models.BooleanField(default=False)  # to go live even if it is worse
+    prepares_lists = models.BooleanField(default=True)
     has_files = models.BooleanField(default=True)
     # The steps of the present stage that are still owed, each its stage and any arguments: "fit daily".
     steps = models.JSONField(default=list)

@@ -72,10 +72,17 @@ class Batch:
             yield [(pk, [[Why.UNFINISHED, None]]) for pk in ranked[:length]]
 
     def _up_next(self, length: int) -> Iterator[list[Pick]]:
-        """Of a resource that nobody has opened, the network knows nothing."""
-        studied = self.trained.rough.popularity > 0
-        for place, found in enumerate(self._best(self.trained.gru, length, studied)):
-            yield self._stored(place, [(resource, [reason]) for resource, reason in found])
+        """The network links any two resources a little. One follows another only if someone studied both."""
+        learners = self.trained.forest.neighbours.by_resource
+
+        def learners_of(resource: int) -> Ints:
+            return learners.indices[learners.indptr[resource] : learners.indptr[resource + 1]]
+
+        for place, found in enumerate(self._best(self.trained.gru, length, np.diff(learners.indptr) > 0)):
+            linked = [
+                (n, [why]) for n, why in found if np.isin(learners_of(n), learners_of(why.resource)).any()
+            ]
+            yield self._stored(place, linked)
 
     def _trusted(self, length: int) -> Iterator[list[Pick]]:
         model, trust = self.trained.stars.base, self._learnt.trust

@@ -18,7 +18,7 @@ from recommender.services.impressions import record_impressions
 PAGE = 10
 ON_THE_HOME_PAGE = 3  # of each shelf
 # These say something of a resource that today's list does not, so they may repeat it.
-MAY_REPEAT = (Shelf.UP_NEXT, Shelf.TRUSTED)
+MAY_REPEAT = (Shelf.CONTINUE, Shelf.UP_NEXT, Shelf.TRUSTED)
 
 
 @dataclass(frozen=True)

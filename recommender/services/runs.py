@@ -36,7 +36,7 @@ def lock_runs() -> None:
 
 
 @transaction.atomic
-def start_run(*, actor: Actor, instead: bool = False, force: bool = False) -> Run:
+def start_run(*, actor: Actor, instead: bool = False, force: bool = False, lists: bool = True) -> Run:
     """With `instead`, it replaces one that is under way. With `force`, it goes live even if it is worse."""
     require(actor, Permission.MANAGE_PORTAL)
     lock_runs()
@@ -45,7 +45,11 @@ def start_run(*, actor: Actor, instead: bool = False, force: bool = False) -> Ru
             raise Conflict(_("A run is already under way. Wait for it to finish."))
         end_run(run, Run.State.CANCELLED)
     run = Run.objects.create(
-        started_by=active_user(actor), started_at=timezone.now(), is_forced=force, facts=present_facts(SYSTEM)
+        started_by=active_user(actor),
+        started_at=timezone.now(),
+        is_forced=force,
+        prepares_lists=lists,
+        facts=present_facts(SYSTEM),
     )
     owe_steps(run, [Run.Stage.GATHER])
     if actor is not SYSTEM:

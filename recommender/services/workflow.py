@@ -99,7 +99,8 @@ def _finish(run: Run, step: str, report: dict) -> None:
             runs.publish(run)
         else:
             run.state = Run.State.REFUSED
-        runs.owe_steps(run, [f"{LISTS} {first} {last}" for first, last in shard_bounds()])
+        shards = shard_bounds() if run.prepares_lists else []
+        runs.owe_steps(run, [f"{LISTS} {first} {last}" for first, last in shards])
         transaction.on_commit(lambda: _drop_data(run), robust=True)
     else:
         runs.owe_steps(run, [])

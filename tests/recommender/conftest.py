@@ -10,5 +10,5 @@ def untrained(db):
 
 @pytest.fixture
 def school(untrained):
-    recompute()
+    recompute("--no-lists")
     return untrained

@@ -5,8 +5,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from accounts.actors import SYSTEM
 from accounts.models import User
 from recommender.models import StudentLists
+from recommender.services.preparing import prepare_lists
 from resources.models import Rating, Resource
 from resources.services.sharing import change_audience
 from resources.services.trash import trash_resource
@@ -60,6 +62,7 @@ def test_the_list_keeps_its_order_all_day_and_ticks_off_what_was_opened(school):
 
 
 def test_what_was_shown_and_ignored_fades_by_tomorrow(school):
+    prepare_lists(actor=SYSTEM, first_id=0, last_id=2**31)
     looked, away = school.finance.students[0], school.databases.students[0]
     today = ids(daily(campus.api_of(looked)))
     prepared = [pk for pk, _ in away.lists.shelves["today"]["picks"][:10]]
@@ -100,6 +103,7 @@ def test_a_new_student_enrolled_in_databases_gets_its_material_with_todays_uploa
 
 
 def test_a_new_upload_reaches_a_prepared_list_and_the_page_of_one_already_shown(school):
+    prepare_lists(actor=SYSTEM, first_id=0, last_id=2**31)
     early, late = school.finance.students[:2]
     shown = ids(daily(campus.api_of(early)))
     upload = campus.resource(school.teacher, "Finance: annuities", subject=school.finance.subject)

@@ -42,10 +42,11 @@ def restart(home):
 
 
 def test_recompute_publishes_a_run_and_prepares_lists_and_can_be_quiet(untrained, capsys):
-    recompute()
+    recompute("--no-lists")
+    assert not StudentLists.objects.exists()
     assert capsys.readouterr() == ("", "")
-    assert StudentLists.objects.filter(shown_on=None).count() == 16
     call_command("recompute")
+    assert StudentLists.objects.filter(shown_on=None).count() == 16
     assert "17 users, 36 resources, 160 events" in capsys.readouterr().out
     assert states() == ["retired", "live"]
 

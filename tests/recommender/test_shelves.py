@@ -1,5 +1,5 @@
 from accounts.models import Trust, User
-from recommender.models import Impression, ShelfDay
+from recommender.models import Impression, ShelfDay, StudentLists
 from recommender.tasks.lists import prune_impressions
 from tests import campus
 from tests.recommender.school import daily, ids, later, results, share_of, shelf
@@ -28,11 +28,9 @@ def test_trusting_a_few_people_who_do_not_share_changes_nothing_that_one_sees(sc
     api = campus.api_of(student)
 
     def everything():
-        student.lists.delete()
+        StudentLists.objects.all().delete()
         estimate = api.get(f"/api/v1/resources/{school.databases.lessons[3].pk}/estimate/").json()
-        seen = daily(api), daily(api, 2), shelf(api, "trusted"), shelf(api, "rated"), estimate
-        student.refresh_from_db()
-        return seen
+        return daily(api), daily(api, 2), shelf(api, "trusted"), shelf(api, "rated"), estimate
 
     before = everything()
     trust(student, school.databases.students[:4])

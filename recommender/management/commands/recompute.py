@@ -18,8 +18,11 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--force", action="store_true", help="publish it even if it is worse")
+        parser.add_argument(
+            "--no-lists", action="store_false", dest="lists", help="choose each list when it is asked for"
+        )
 
-    def handle(self, *args: Any, force: bool, verbosity: int, **options: Any) -> None:
+    def handle(self, *args: Any, force: bool, lists: bool, verbosity: int, **options: Any) -> None:
         said = set()
 
         def say_stage(run: Run, **kwargs: Any) -> None:
@@ -29,7 +32,7 @@ class Command(BaseCommand):
                 self.stdout.flush()
 
         step_begun.connect(say_stage)
-        run = start_run(actor=SYSTEM, instead=True, force=force)
+        run = start_run(actor=SYSTEM, instead=True, force=force, lists=lists)
         while not run.finished_at:
             say_stage(run)
             if not worker.drain(TRAINING):
