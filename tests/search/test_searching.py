@@ -229,6 +229,6 @@ def test_the_page_takes_as_many_queries_for_many_hits_as_for_few(student, teache
         catch_up()
         browser.get("/search/?q=optics")
         with CaptureQueriesContext(connection) as queries:
-            assert "Slide 1" in browser.get("/search/?q=optics").text
+            assert "Slide 1" in browser.get("/search/?q=optics&sort=date").text
         taken.append(len(queries))
     assert taken[0] == taken[1]
