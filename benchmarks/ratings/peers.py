@@ -1,4 +1,4 @@
-"""Answer `offline predict`'s questions with a public library, and print the seconds that it took to fit.
+"""Answer `offline predict`'s questions with a public library, and print its wall and processor time to fit.
 
 python peers.py myfm|surprise RATINGS.csv ASK.csv OUT.csv
 """
@@ -10,12 +10,16 @@ import numpy as np
 import pandas as pd
 
 
-def with_myfm(ratings: pd.DataFrame, ask: pd.DataFrame) -> tuple[np.ndarray, float]:
+def clocks() -> np.ndarray:
+    return np.array([time.perf_counter(), time.process_time()])
+
+
+def with_myfm(ratings: pd.DataFrame, ask: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """Bayesian SVD++ with implicit features on both sides: rank 10, 200 sweeps."""
     from myfm import MyFMRegressor, RelationBlock
     from scipy import sparse
 
-    start, both = time.perf_counter(), pd.concat([ratings, ask])
+    start, both = clocks(), pd.concat([ratings, ask])
     users, resources = (pd.factorize(both[column])[0] for column in ("user", "resource"))
     known, shape = len(ratings), (users.max() + 1, resources.max() + 1)
     rated = sparse.csr_matrix((np.ones(known), (users[:known], resources[:known])), shape=shape)
@@ -31,17 +35,17 @@ def with_myfm(ratings: pd.DataFrame, ask: pd.DataFrame) -> tuple[np.ndarray, flo
         n_iter=200,
         n_kept_samples=195,
     )
-    seconds = time.perf_counter() - start
+    seconds = clocks() - start
     return model.predict(None, [RelationBlock(codes[known:], features) for codes, features in sides]), seconds
 
 
-def with_surprise(ratings: pd.DataFrame, ask: pd.DataFrame) -> tuple[np.ndarray, float]:
+def with_surprise(ratings: pd.DataFrame, ask: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     from surprise import SVD, Dataset, Reader
 
-    start, reader = time.perf_counter(), Reader(rating_scale=(ratings.rating.min(), ratings.rating.max()))
+    start, reader = clocks(), Reader(rating_scale=(ratings.rating.min(), ratings.rating.max()))
     known = Dataset.load_from_df(ratings[["user", "resource", "rating"]], reader).build_full_trainset()
     model = SVD(n_factors=100, n_epochs=50, lr_all=0.01, reg_all=0.1, random_state=0).fit(known)
-    seconds = time.perf_counter() - start
+    seconds = clocks() - start
     return np.array([model.predict(*pair).est for pair in zip(ask.user, ask.resource, strict=True)]), seconds
 
 
@@ -52,4 +56,4 @@ if __name__ == "__main__":
     )
     estimates, fitting = {"myfm": with_myfm, "surprise": with_surprise}[peer](given, asked)
     asked.assign(rating=estimates.clip(given.rating.min(), given.rating.max())).to_csv(out_file, index=False)
-    print(fitting)
+    print(*fitting)

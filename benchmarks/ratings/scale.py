@@ -1,4 +1,4 @@
-"""Time and memory to train, the screen included, on a tenth of a folder's users and on all of them.
+"""Processor time and memory to train, the screen included, on a tenth of a folder's users and on all of them.
 
 python -m benchmarks.ratings.scale FOLDER [MODEL ...]
 
@@ -45,9 +45,9 @@ if __name__ == "__main__":
     for name in options.models:
         seconds = []
         for part in (tenth(whole), whole):
-            start = time.perf_counter()
+            start = time.process_time()
             train(name, part, Settings())
-            seconds.append(time.perf_counter() - start)
+            seconds.append(time.process_time() - start)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
         small, large = seconds
         print(

@@ -1,18 +1,18 @@
 """The served rating model beside myFM and Surprise: error, time to fit, and time of the whole process.
 
-python -m benchmarks.ratings.speed FOLDER PEERS_PYTHON [--seed N]
+python -m benchmarks.ratings.speed FOLDER PEERS_PYTHON [--seed N] [--runs N]
 
-A random fifth of the ratings is hidden. Times are medians of three. Ours include the screen for fake accounts.
+A random fifth of the ratings is hidden. Times are medians. Ours include the screen for fake accounts.
 """
 
 import argparse
+import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 
@@ -24,10 +24,13 @@ from recommender.engine.model import Settings
 from recommender.engine.registry import FOR_RATINGS
 from recommender.engine.training import train
 
-RUNS = 3
+
+def clocks() -> np.ndarray:
+    """Seconds on the wall, and of processor time here and in finished child processes."""
+    return np.array([time.perf_counter(), sum(os.times()[:4])])
 
 
-def compare(source: Path, peers_python: str, seed: int, scratch: Path) -> None:
+def compare(source: Path, peers_python: str, seed: int, runs: int, scratch: Path) -> None:
     folder, ask, out = scratch / "data", scratch / "ask.csv", scratch / "out.csv"
     folder.mkdir()
     for file in source.glob("*.csv"):
@@ -50,20 +53,22 @@ def compare(source: Path, peers_python: str, seed: int, scratch: Path) -> None:
     train(FOR_RATINGS, data, Settings())  # so that our time to fit leaves out imports, as the peers' does
     for name, command in commands.items():
         fits, wholes = [], []
-        for _ in range(RUNS):
-            start = time.perf_counter()
+        for _ in range(runs):
+            start = clocks()
             printed = subprocess.run(command, capture_output=True, check=True).stdout
-            wholes.append(time.perf_counter() - start)
+            wholes.append(clocks() - start)
             if name == "studyshelf":
+                start = clocks()
                 train(FOR_RATINGS, data, Settings())
-                fits.append(time.perf_counter() - start - wholes[-1])
+                fits.append(clocks() - start)
             else:
-                fits.append(float(printed))
+                fits.append(np.array(printed.split(), float))
         errors = read_table(out, limits=LIMITS).numbers("rating") - [float(row["rating"]) for row in asked]
         rmse = np.sqrt((errors**2).mean())
-        print(
-            f"{name}: RMSE {rmse:.4f}, fit {median(fits):.2f} s, process {median(wholes):.2f} s", flush=True
+        fit, whole = (
+            "{:.2f} s ({:.2f} s of processor)".format(*np.median(each, 0)) for each in (fits, wholes)
         )
+        print(f"{name}: RMSE {rmse:.4f}, fit {fit}, process {whole}", flush=True)
 
 
 if __name__ == "__main__":
@@ -71,6 +76,7 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("peers_python", help="a Python with this folder's requirements.txt installed")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
-        compare(options.folder, options.peers_python, options.seed, Path(temporary))
+        compare(options.folder, options.peers_python, options.seed, options.runs, Path(temporary))

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
+from recommender.engine.adam import one_thread
 from recommender.engine.blocks import narrow
 from recommender.engine.data import Action, Bools, Dataset, Floats, Ints, Students
 from recommender.engine.factors import Factors
@@ -35,11 +36,12 @@ class TrustMF(RatingModel):
     @classmethod
     def fit(cls, data: Dataset, settings: Settings, cutoff: float = np.inf) -> Self:
         """With a `cutoff`, under Tukey's loss."""
-        network = TrustNetwork.fit(data, settings.seed)
-        circles = network.circles(data.students(np.arange(data.n_users)))
+        with one_thread():
+            network = TrustNetwork.fit(data, settings.seed)
+            circles = network.circles(data.students(np.arange(data.n_users)))
+            factors = Factors.fit(data, circles, cutoff, settings.seed)
         people = np.log1p(data.touched().sum(axis=0))
         popularity = POPULARITY_WEIGHT * people / people.max(initial=1)
-        factors = Factors.fit(data, circles, cutoff, settings.seed)
         return cls(data.n_resources, network, factors, _likes(data), popularity)
 
     def estimate(self, students: Students, places: Ints, resources: Ints) -> Floats:
