@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import cache
-from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -15,7 +14,6 @@ from recommender.engine.storage import load, save
 from recommender.engine.training import train
 from tests.recommender.engine.datasets import cohorts, dataset
 
-NAMES = [name for name, path in MODELS.items() if find_spec(f"recommender.engine.{path.split(':')[0]}")]
 DATA = cohorts()
 SOME = np.array([7, 0, 12])
 EDGES = {
@@ -28,7 +26,7 @@ EDGES = {
         3, 4, ratings=[(u, r, 3) for u in range(3) for r in (u, u + 1)], scale=(3.0, 3.0)
     ),
 }
-every_model = pytest.mark.parametrize("name", NAMES)
+every_model = pytest.mark.parametrize("name", MODELS)
 
 
 @cache
@@ -87,7 +85,7 @@ def test_a_newcomer_without_history_gets_a_full_list(name):
     assert len(fitted(name).reasons(newcomer, best)) == 10
 
 
-@pytest.mark.parametrize("name", [name for name in NAMES if name != "popular"])
+@pytest.mark.parametrize("name", [name for name in MODELS if name != "popular"])
 def test_newcomers_get_their_own_cohorts_resources_without_retraining(name):
     users = np.arange(20)
     newcomers = replace(cohorts(seed=2).students(users), row=np.full(len(users), NONE))
