@@ -1,5 +1,5 @@
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pypdfium2 as pdfium
 from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY
@@ -11,7 +11,9 @@ from resources.formats.pictures import PAGE_WIDTH, THUMBNAIL_WIDTH, encoded
 def read_pdf(path: str, suffix: str) -> Contents:
     document = _opened(path)
     contents = Contents.of(_pages(document), without_text=Problem.SCANNED)
-    contents.page_count, contents.thumbnail = len(document), _drawn(document[0], THUMBNAIL_WIDTH)
+    contents.page_count = len(document)
+    with suppress(pdfium.PdfiumError):
+        contents.thumbnail = _drawn(document[0], THUMBNAIL_WIDTH)
     return contents
 
 

@@ -3,7 +3,7 @@
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 
 from django.conf import settings
@@ -80,9 +80,11 @@ def _unpacked(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, path: str) -> It
     # `zipfile` expands the other methods without a bound on memory.
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise Invalid(_("This file is packed in an unusual way. Make the ZIP again with the usual settings."))
-    try:
-        with full_disk_refused(), archive.open(entry) as stream, spooled(File(stream)) as whole:
-            whole.name = path.replace("\\", "/")
-            yield whole
-    except FAULTS:
-        raise Invalid(_("This file is damaged in the ZIP.")) from None
+    with ExitStack() as stack:
+        try:
+            with full_disk_refused(), archive.open(entry) as stream:
+                whole = stack.enter_context(spooled(File(stream)))
+        except FAULTS:
+            raise Invalid(_("This file is damaged in the ZIP.")) from None
+        whole.name = path.replace("\\", "/").rstrip("/. ")
+        yield whole

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from tempfile import NamedTemporaryFile
 
 from django.conf import settings
-from django.core.cache import cache
+from django.core.cache.backends.locmem import LocMemCache
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils.translation import gettext as _
@@ -18,6 +18,8 @@ from resources.models import StoredFile
 from resources.services.storing import put, spooled
 
 THUMBNAIL = "thumbnail"
+# A page that uses up its time must not do so again for each reader. In the process, so that it needs no Redis.
+_undrawable = LocMemCache("undrawable", {"TIMEOUT": 600})
 
 
 def thumbnail_of(file: StoredFile) -> bytes:
@@ -37,14 +39,13 @@ def page_picture(file: StoredFile, number: int) -> bytes:
         raise NotFound(_("This file has no such picture."))
     if kept := _kept(file, number):
         return kept
-    # A page that uses up its time must not do so again for each reader.
-    failure = f"undrawable:{file.pk}:{number}"
-    if not cache.get(failure):
+    failure = f"{file.sha256}:{number}"
+    if not _undrawable.get(failure):
         try:
             with on_disk(file) as path:
                 return keep(file, number, sandbox.draw(path, file.suffix, number))
         except Unreadable:
-            cache.set(failure, True, timeout=3600)
+            _undrawable.set(failure, True)
     raise NotFound(_("This page cannot be shown. Download the file to read it."))
 
 

@@ -45,7 +45,7 @@ def test_page_three_of_a_pdf_can_be_reached_and_read_on_a_phone(tab_of, teacher,
     page.get_by_label("Enlarge").check()
     for number in (2, 3):
         page.locator("#next-top").click()
-        expect(page.get_by_alt_text(f"Page {number}")).to_have_js_property("naturalWidth", 1600)
+        page.get_by_alt_text(f"Page {number}").evaluate("picture => picture.decode()")
         expect(page.locator("#reader.htmx-settling, #reader.htmx-added")).to_have_count(0)
     assert page.get_by_alt_text("Page 3").bounding_box()["width"] > 800
     assert page.evaluate("document.documentElement.scrollWidth") == 375

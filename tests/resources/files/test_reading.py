@@ -115,7 +115,8 @@ def test_an_earlier_version_can_be_downloaded_and_read(teacher):
     api.post(f"{address}versions/", {"file": campus.upload("b.txt", b"New words")})
     assert api.get(f"{address}download/?version=1").getvalue() == b"Old words"
     assert api.get(f"{address}download/?version=3").status_code == 404
-    assert "Old words" in campus.browser_of(teacher).get(f"/resources/{resource.pk}/read/?version=1").text
+    for page in ("read/?version=1", "versions/1/"):
+        assert "Old words" in campus.browser_of(teacher).get(f"/resources/{resource.pk}/{page}").text
 
 
 def test_a_lost_thumbnail_is_made_again(teacher):

@@ -101,7 +101,7 @@ def test_a_dropped_connection_leaves_nothing_and_a_retry_has_the_right_checksum(
     body = encode_multipart(BOUNDARY, fields)
     request = ("POST", "/api/v1/resources/", body, MULTIPART_CONTENT)
     assert api.generic(*request, **{"wsgi.input": io.BytesIO(body[:-lost])}).status_code == 400
-    assert not (Resource.objects.exists() or StoredFile.objects.exists() or any(incoming.iterdir()))
+    assert [*Resource.objects.all(), *StoredFile.objects.all(), *incoming.iterdir()] == []
     assert api.generic(*request).json()["file"]["sha256"] == hashlib.sha256(content).hexdigest()
 
 
