@@ -132,6 +132,7 @@ def main() -> None:
                 memory_for_a_video(api, server.pid, gigabytes)
             finally:
                 server.terminate()
+                server.communicate()
 
 
 if __name__ == "__main__":

@@ -46,9 +46,8 @@ class _Guard(FileUploadHandler):
             _check_length(self.asking.user, content_length - SMALL)
         try:
             with full_disk_refused():
-                return MultiPartParser(
-                    META, _Whole(input_data, content_length), self.handlers, encoding
-                ).parse()
+                body: Any = _Whole(input_data, content_length)
+                return MultiPartParser(META, body, self.handlers, encoding).parse()
         except (DomainError, MultiPartParserError):
             for handler in self.handlers:
                 handler.upload_interrupted()
