@@ -30,7 +30,7 @@ class Command(serve.Command):
         if not accounts(SYSTEM).exists():
             self.stdout.write("Making up a campus…")
             fill()
-            call_command("recompute", verbosity=0)
+            call_command("recompute", lists=False, verbosity=0)
 
     def announce(self, address: str) -> None:
         self.stdout.write(f"The demo is at {address}/ (Ctrl-C stops it).")
