@@ -50,6 +50,8 @@ def portal_dataset(actor: Actor, *, text: bool = True, majors: Sequence[str] = (
         memberships.take(memberships.user != NONE),
         STARS,
     )
+    # An import adds resources long after the activity that it brings, and they are not new for that.
+    np.fmin.at(catalogue.published, data.events.resource, data.events.time)
     weights = weigh(behaviour_comparisons()).weights
     settings = Settings(now=timezone.now().timestamp(), behaviour_weights=weights, suspicion=discounted)
     return PortalDataset(data, numbering, discounted > 0, settings)

@@ -10,7 +10,7 @@ from django.utils import timezone
 from scipy.sparse import csr_array
 
 from recommender.engine.daily import fading
-from recommender.engine.data import NONE, Bools, Ints, Students
+from recommender.engine.data import DAY, NONE, Bools, Ints, Students
 from recommender.engine.lists import recommend
 from recommender.engine.model import Cause, Model, Reason
 from recommender.engine.sparse import matrix
@@ -32,6 +32,7 @@ UNWANTED_COST = 3.0  # in log-odds, for a resource with the very same text
 LEAST_RATINGS = 3  # by a student and of a resource, before an estimate is worth showing
 HIGH_ESTIMATE = 4.0
 UNFINISHED_COUNTED = 200
+LATELY = 30 * DAY  # A trend in activity that ended before this, as an import's may have, is no news.
 
 
 class Batch:
@@ -203,6 +204,8 @@ class Batch:
                     return [Why.GOAL, goals.get(resource)]
                 case Cause.SUBJECT if content.subject[resource] in chosen:
                     return [Why.CHOSEN, None]
+                case Cause.TRENDING if self.trained.daily.known_until < self.students.now - LATELY:
+                    return [Why.POPULAR, None]
                 case Cause.TRUSTED:
                     return [Why.TRUSTED, self.trained.numbering.users[list(reason.users)].tolist()]
             return [reason.cause, None if reason.resource == NONE else int(self.ids[reason.resource])]

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from recommender.models import GoalMatch, Preferences, Run
@@ -22,11 +21,9 @@ def starter_picks(situation: Situation, length: int, without: Sequence[int]) -> 
     resources = _unseen(situation).exclude(pk__in=without).order_by("-learner_count", "-pk")
     found: dict[int, list] = {}
     if situation.preferences.is_personalised:
-        for pk, course in resources.filter(_in_courses(situation)).values_list("pk", _course(situation))[
-            :length
-        ]:
-            found[pk] = [[Why.COURSE, course]]
-        for pk in resources.filter(subject__in=_chosen(situation)).values_list("pk", flat=True)[:length]:
+        courses, ids = courses_holding(situation), resources.values_list("pk", flat=True)
+        found = {pk: [[Why.COURSE, courses[pk]]] for pk in ids.filter(pk__in=list(courses))[:length]}
+        for pk in ids.filter(subject__in=_chosen(situation))[:length]:
             found.setdefault(pk, [[Why.CHOSEN, None]])
     for pk, learners in resources.values_list("pk", "learner_count")[:length]:
         found.setdefault(pk, [[Why.POPULAR, None]] if learners else [])
@@ -38,30 +35,42 @@ def new_picks(situation: Situation, length: int, *, after: Sequence[float] = (-1
 
     `after` is an earlier `Situation.library`, to get only what has changed or been released since.
     """
-    user, since, chosen = situation.user, timezone.now() - NEW_FOR, _chosen(situation)
+    since, released_after = timezone.now() - NEW_FOR, datetime.fromtimestamp(after[1], UTC)
     newest = Resource.objects.order_by("-pk").values("pk")[: Run.MOST_UPLOADS]
-    released = Resource.objects.filter(release_at__gt=since).values("pk")
-    matches = GoalMatch.objects.filter(goal__user=user)
-    recent = _remembered(situation).order_by("-last_at").values("resource__subject")[:RECENT_RESOURCES]
-    fitting = _unseen(situation).filter(
-        Q(pk__in=newest, created_at__gt=since) | Q(pk__in=released),
-        _in_courses(situation)
-        | Q(subject__in=chosen)
-        | Q(subject__in=recent)
-        | Q(pk__in=matches.values("resource")),
-        Q(revision__gt=after[0]) | Q(release_at__gt=datetime.fromtimestamp(after[1], UTC)),
+    added = Resource.objects.filter(pk__in=newest, created_at__gt=since, revision__gt=after[0])
+    released = Resource.objects.filter(release_at__range=(max(since, released_after), timezone.now()))
+    fresh = dict(added.values_list("pk", "subject")) | dict(
+        released.exclude(release_at=released_after).values_list("pk", "subject")
     )
-    goal = Subquery(matches.filter(resource=OuterRef("pk")).values("goal__text")[:1])
-    rows = fitting.order_by("-pk").values_list("pk", "subject", goal, _course(situation))[:length]
-    picks: list[Pick] = []
-    for pk, subject, text, course in rows:
-        by_subject = [Why.CHOSEN if subject in chosen else Why.SUBJECT, None]
-        picks.append((pk, [[Why.GOAL, text] if text else [Why.COURSE, course] if course else by_subject]))
-    return picks
+    if not fresh:
+        return []
+    goals = dict(GoalMatch.objects.filter(goal__user=situation.user).values_list("resource", "goal__text"))
+    courses, chosen = courses_holding(situation, list(fresh)), set(_chosen(situation))
+    latest = _remembered(situation).order_by("-last_at")[:RECENT_RESOURCES]
+    subjects = chosen.union(latest.values_list("resource__subject", flat=True))
+    reasons: dict[int, list] = {}
+    for pk, subject in fresh.items():
+        if pk in goals:
+            reasons[pk] = [Why.GOAL, goals[pk]]
+        elif pk in courses:
+            reasons[pk] = [Why.COURSE, courses[pk]]
+        elif subject and subject in subjects:
+            reasons[pk] = [Why.CHOSEN if subject in chosen else Why.SUBJECT, None]
+    if not reasons:
+        return []
+    unseen = _unseen(situation).filter(pk__in=list(reasons)).order_by("-pk")
+    return [(pk, [reasons[pk]]) for pk in unseen.values_list("pk", flat=True)[:length]]
 
 
-def courses_holding(situation: Situation, resource_ids: list[int]) -> dict[int, int]:
-    return dict(Resource.objects.filter(pk__in=resource_ids).values_list("pk", _course(situation)))
+def courses_holding(situation: Situation, among: list[int] | None = None) -> dict[int, int]:
+    """For each resource that is placed in or shared with any of the student's courses, one such course."""
+    found: dict[int, int] = {}
+    for table, course in ((Share, "course"), (Placement, "section__course")) if situation.courses else ():
+        rows = table._default_manager.filter(**{f"{course}__in": list(situation.courses)})
+        found.update(
+            (rows if among is None else rows.filter(resource__in=among)).values_list("resource", course)
+        )
+    return found
 
 
 def unfinished(situation: Situation, length: int) -> list[int]:
@@ -92,19 +101,3 @@ def _chosen(situation: Situation) -> list[int]:
         return []
     tree = SubjectTree()
     return [below for subject in chosen for below in tree.branch(subject)]
-
-
-def _in_courses(situation: Situation) -> Q:
-    courses = list(situation.courses)
-    placed = Placement.objects.filter(section__course__in=courses).values("resource")
-    return Q(pk__in=placed) | Q(pk__in=Share.objects.filter(course__in=courses).values("resource"))
-
-
-def _course(situation: Situation) -> Coalesce:
-    """One of the student's courses that holds the resource."""
-    courses, resource = list(situation.courses), OuterRef("pk")
-    placed = Placement.objects.filter(resource=resource, section__course__in=courses).values(
-        "section__course"
-    )
-    shared = Share.objects.filter(resource=resource, course__in=courses).values("course")
-    return Coalesce(Subquery(placed[:1]), Subquery(shared[:1]))

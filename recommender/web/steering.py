@@ -24,12 +24,16 @@ def interests(request: HttpRequest) -> HttpResponse:
             steering.add_goal(actor=user, text=form.cleaned_data["text"])
             messages.success(request, _("Your list now follows this goal, and you will hear of new matches."))
             return redirect("recommender:interests")
+    choices, chosen = selectors.subject_choices(user), list(selectors.chosen_subjects(user))
+    listed = {None, *(subject.pk for subject, _parts in choices)}
     context = {
         "form": form,
         "preferences": selectors.preferences_of(user),
         "goals": selectors.goals_of(user),
-        "choices": selectors.subject_choices(user),
-        "chosen": {subject.pk for subject in selectors.chosen_subjects(user)},
+        "choices": choices,
+        "chosen": {subject.pk for subject in chosen},
+        # Chosen through the API or an import. Without a box of its own, saving would drop it.
+        "chosen_deeper": [subject for subject in chosen if subject.parent_id not in listed],
         "studied": selectors.studied_subjects(user),
         "courses": selectors.courses_of(user),
         "page": page_of(request, selectors.dismissals_of(user), 20),

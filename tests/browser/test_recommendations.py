@@ -44,6 +44,6 @@ def test_an_admin_watches_a_run_finish_and_sees_weights_change_as_they_compare(l
     campus.run_jobs()
     expect(tab.get_by_role("link", name="What each signal adds")).to_be_visible(timeout=10_000)
 
-    tab.get_by_role("link", name="Behaviour weights").click()
+    tab.get_by_role("link", name="Weights").click()
     tab.get_by_label("Opening or Completing").select_option("1/9")
     expect(tab.locator("#weights")).to_contain_text("Look again at “Opening or Completing”")

@@ -198,3 +198,9 @@ def test_a_page_seen_again_writes_nothing_and_asks_the_same_few_queries_of_anyon
     assert len(counts) == 1
     assert counts.pop() <= 17
     assert StudentLists.objects.exclude(shown_on=None).count() == 2
+
+
+def test_activity_that_ended_long_ago_is_not_called_recent(school, student):
+    assert "lately" in str(daily(campus.api_of(student)))
+    with later(days=45):
+        assert "lately" not in str(daily(campus.api_of(student)))

@@ -8,6 +8,7 @@ from recommender.engine.training import train
 from recommender.selectors.dataset import portal_dataset
 from resources.models import Action, Event
 from tests import campus
+from tests.recommender.school import studied
 
 
 def test_events_are_numbered_and_oldest_first_with_untimed_ones_before(untrained):
@@ -42,3 +43,9 @@ def test_discounted_accounts_are_there_to_screen_and_count_in_no_model(untrained
 def test_only_the_portal_reads_everyones_activity(admin):
     with pytest.raises(Forbidden):
         portal_dataset(admin)
+
+
+def test_an_imported_resource_is_as_old_as_its_first_use(teacher, student):
+    studied(student, [campus.resource(teacher)], days_ago=400)
+    data = portal_dataset(SYSTEM, text=False).data
+    assert data.catalogue.published[0] == data.events.time[0]

@@ -137,3 +137,10 @@ def test_with_personalisation_off_nothing_about_the_student_shapes_the_list(scho
     assert shelf(api, "up-next") == shelf(api, "alike") == []
     api.patch("/api/v1/me/interests/", {"personalised": True}, format="json")
     assert share_of(daily(api), school.finance) >= 0.7
+
+
+def test_a_knowledge_point_chosen_through_the_api_has_a_box_on_the_page(student):
+    branch = Subject.objects.create(name="Databases", parent=Subject.objects.create(name="Computing"))
+    point = Subject.objects.create(name="Joins", parent=branch)
+    campus.api_of(student).patch("/api/v1/me/interests/", {"subjects": [point.pk]}, format="json")
+    assert f'value="{point.pk}" checked>Joins' in campus.browser_of(student).get("/interests/").text
