@@ -74,7 +74,8 @@ class SiteSettings(models.Model):
         _("Review resources before they are published"),
         default=False,
         help_text=_(
-            "New resources and new versions wait for a reviewer. The last approved version stays live."
+            "New resources and new versions wait for a reviewer. The last approved version stays live. "
+            "Turning this off publishes what is waiting."
         ),
     )
     retention_days = models.PositiveIntegerField(

@@ -35,8 +35,16 @@ def whole(request: Request, resource_id: int, status: int = 200) -> Response:
     return Response(s.ResourceSerializer(resource).data, status=status)
 
 
-def _take(given: dict[str, Any], names: Any) -> dict[str, Any]:
+def take(given: dict[str, Any], names: Any) -> dict[str, Any]:
     return {name: given.pop(name) for name in names if name in given}
+
+
+def take_audience(given: dict[str, Any]) -> Audience:
+    """A new resource's. Naming courses, groups or readers keeps it to them, unless `visibility` says otherwise."""
+    audience = take(given, s.AudienceSerializer().fields)
+    if any(audience.get(name) for name in ("courses", "groups", "readers")):
+        audience.setdefault("visibility", Visibility.PRIVATE)
+    return Audience(**audience)
 
 
 class Resources(GenericAPIView):
@@ -52,13 +60,9 @@ class Resources(GenericAPIView):
         """Add a resource. Without `visibility` it is for the campus, or only for the audiences that you name."""
         require(request.user, Permission.TEACH)  # before the body, which may be gigabytes, is read
         given = checked(s.NewResourceSerializer, request.data)
-        audience = _take(given, s.AudienceSerializer().fields)
-        if any(audience.get(name) for name in ("courses", "groups", "readers")):
-            audience.setdefault("visibility", Visibility.PRIVATE)
+        audience = take_audience(given)
         upload = given.pop("file", None)
-        resource = create_resource(
-            actor=request.user, details=given, upload=upload, audience=Audience(**audience)
-        )
+        resource = create_resource(actor=request.user, details=given, upload=upload, audience=audience)
         return whole(request, resource.pk, status=201)
 
 
@@ -75,9 +79,9 @@ class OneResource(APIView):
         update_resource(
             actor=request.user,
             resource_id=resource_id,
-            audience_changes=_take(given, s.AudienceSerializer().fields),
+            audience_changes=take(given, s.AudienceSerializer().fields),
             upload=given.pop("file", None),
-            **_take(given, s.SavingSerializer().fields),
+            **take(given, s.SavingSerializer().fields),
             changes=given,
         )
         return whole(request, resource_id)

@@ -15,14 +15,12 @@ from accounts.actors import require
 from accounts.models import Permission
 from portal.core.web.api import checked, paged
 from resources.formats.names import propose
-from resources.models import Visibility
-from resources.selectors.audience import Audience
 from resources.selectors.files import get_file, playback_of
 from resources.selectors.resources import may_edit
 from resources.services.playing import MOST_SPANS, record_playing
 from resources.services.previews import page_picture
 from resources.services.uploading import Batch, add_file
-from resources.web.api.resources import _take
+from resources.web.api.resources import take, take_audience
 from resources.web.api.serializers import CLASSIFICATION, AudienceSerializer, NewResourceSerializer, id_field
 from resources.web.files.sending import download_response, picture_response
 
@@ -187,12 +185,10 @@ class Uploads(APIView):
         """
         require(request.user, Permission.TEACH)  # before the body, which may be gigabytes, is read
         given = checked(UploadSerializer, request.data)
-        audience = _take(given, AudienceSerializer().fields)
-        if any(audience.get(name) for name in ("courses", "groups", "readers")):
-            audience.setdefault("visibility", Visibility.PRIVATE)
-        naming = _take(given, ("title", "folder"))
-        options = _take(given, ("course", "section", "keep_zips", "add_duplicates"))
+        audience = take_audience(given)
+        naming = take(given, ("title", "folder"))
+        options = take(given, ("course", "section", "keep_zips", "add_duplicates"))
         upload = given.pop("file")
-        batch = Batch(Audience(**audience), given, **options)
+        batch = Batch(audience, given, **options)
         outcomes = add_file(actor=request.user, batch=batch, upload=upload, **naming)
         return Response(OutcomeSerializer(outcomes, many=True).data)
