@@ -3,7 +3,7 @@
 pip install -r benchmarks/search/requirements.txt
 python -m benchmarks.search.engines FOLDER
 
-Indexes are kept in FOLDER, with the time that each took to build.
+Indexes are kept in FOLDER, with the time that each took to build. All times are processor time.
 """
 
 import argparse
@@ -79,9 +79,9 @@ def build(name: str, folder: Path, corpus: Corpus) -> float:
 def timed(search: Callable[[Any, list[int]], Answer], queries: list[Any]) -> tuple[np.ndarray, list[Answer]]:
     times, answers = [], []
     for query in queries:
-        start = time.perf_counter()
+        start = time.process_time()
         answers.append(search(query, AUDIENCES))
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
     return np.array(times) * 1000, answers
 
 

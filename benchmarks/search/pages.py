@@ -10,7 +10,7 @@ import os
 import re
 import socket
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from http.client import HTTPConnection
 from itertools import islice
 from pathlib import Path
@@ -121,22 +121,29 @@ def visitor(port: int) -> Callable[..., bytes]:
     return get
 
 
-def report(name: str, ask: Callable[[str], object], texts: list[str]) -> None:
-    times = []
-    for text in texts:
-        start = time.perf_counter()
-        ask(text)
-        times.append((time.perf_counter() - start) * 1000)
-    print("{:44} {:7.1f} {:7.1f}".format(name, *np.percentile(times, [50, 95])), flush=True)
+class WebProcess:
+    """The one process that answers requests, as Linux's /proc shows it."""
+
+    def __init__(self, server: int) -> None:
+        self._folder = Path("/proc", Path(f"/proc/{server}/task/{server}/children").read_text().strip())
+
+    def processor_seconds(self) -> float:
+        return sum(int(path.read_text().split()[0]) for path in self._folder.glob("task/*/schedstat")) / 1e9
+
+    def peak_megabytes(self) -> int:
+        return int(re.findall(r"VmHWM:\s+(\d+)", (self._folder / "status").read_text())[0]) // 1024
+
+    def report(self, name: str, ask: Callable[[str], object], texts: list[str]) -> None:
+        times = []
+        for text in texts:
+            used, start = self.processor_seconds(), time.perf_counter()
+            ask(text)
+            times.append((time.perf_counter() - start, self.processor_seconds() - used))
+        figures = np.percentile(times, [50, 95], axis=0).T.ravel() * 1000
+        print("{:40} {:7.1f} {:7.1f} {:12.1f} {:7.1f}".format(name, *figures), flush=True)
 
 
-def memory_of(parent: int) -> Iterator[int]:
-    """The peak resident MB of each of a process's children. Linux only."""
-    for child in Path(f"/proc/{parent}/task/{parent}/children").read_text().split():
-        yield int(re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{child}/status").read_text())[0]) // 1024
-
-
-def measure(get: Callable[..., bytes], corpus: Corpus, count: int, seed: int) -> None:
+def measure(get: Callable[..., bytes], web: WebProcess, corpus: Corpus, count: int, seed: int) -> None:
     from accounts.models import User
     from resources.selectors.audience import Audience
     from resources.services.editing import create_resource
@@ -152,12 +159,13 @@ def measure(get: Callable[..., bytes], corpus: Corpus, count: int, seed: int) ->
         get("/search/", q=text, **more)
 
     texts, others = corpus.queries(count, seed), corpus.queries(count, seed + 1)
-    print(f"{'ms':44} {'p50':>7} {'p95':>7}")
+    print(f"{'ms, p50 and p95':40} {'elapsed':>15} {'processor':>20}")
+    report = web.report
     report("first request", page, ["start 开始"])
     report("page, in a new process", page, texts)
     report("page, the same queries again", page, texts)
     report("page, other queries after those", page, others)
-    some = others[:100]
+    some = others[: count // 3]
     report("page, by rating", lambda text: page(text, sort="rating"), some)
     report(
         "page, a misspelt word",
@@ -167,7 +175,7 @@ def measure(get: Callable[..., bytes], corpus: Corpus, count: int, seed: int) ->
     report("API", lambda text: get("/api/v1/search/", q=text), some)
     report("topics", lambda text: get("/search/topics/", q=text), some)
     report("suggestions", lambda text: get("/search/suggest/", q=text[: 1 + len(text) // 2]), some)
-    report("from saving a resource to finding it", add_and_find, some[:20])
+    report("from saving a resource to finding it", add_and_find, some[:10])
 
 
 def main() -> None:
@@ -198,8 +206,9 @@ def main() -> None:
         get = visitor(listener.getsockname()[1])
         get("/healthz")
         time.sleep(10)  # The indexer checks every file when it starts.
-        measure(get, corpus, options.queries, options.seed)
-        print("peak memory of the web process:", *memory_of(children[0].process.pid), "MB")
+        web = WebProcess(children[0].process.pid)
+        measure(get, web, corpus, options.queries, options.seed)
+        print(f"peak memory of the web process: {web.peak_megabytes()} MB")
 
 
 if __name__ == "__main__":

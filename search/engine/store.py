@@ -5,6 +5,7 @@ to its codec already sorted and come back a whole list at a time, which needs a 
 version is pinned. Each segment has one more file, of NumPy arrays with a row for each document.
 """
 
+import sys
 import threading
 import warnings
 import zlib
@@ -95,7 +96,7 @@ class Segment:
 
     @cached_property
     def spellings(self) -> list[str]:
-        return self.arrays["spellings"].tobytes().decode().split()
+        return list(map(sys.intern, self.arrays["spellings"].tobytes().decode().split()))
 
     def occurrences(self, term: str) -> Ints:
         with self._lock, _reading(self.name):
