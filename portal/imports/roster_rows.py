@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy
 from accounts.models import Role
 from portal.core.errors import Invalid
 from portal.core.tables import Limits, Table, fold
+from portal.core.tables.cells import NO_VALUE, PLAIN_NUMBER
 from portal.folder.layout import COURSE, FILES, ROLES, STATUSES, by_spelling
 from portal.folder.reading import split_list
 from portal.imports.plans import Wanted
@@ -46,7 +47,8 @@ COURSE_ROLES = by_spelling(
     }
 )
 COURSE_TYPES = {"1": Role.STUDENT, "2": Role.TEACHER, "3": Role.TEACHER}
-YEAR = re.compile(r"(?:year|y|大)?\s*(\d{1,4}|[一二三四五])(?:\.0|st|nd|rd|th)?\s*(?:year|年级|级)?")
+YEAR = re.compile(r"(?:year|y|大)?\s*(\d{1,4}|[一二三四五])(?:st|nd|rd|th)?\s*(?:year|年级|级)?")
+TOTALS = {"total", "totals", "合计", "总计"}
 CHINESE = re.compile("[\u3400-\u9fff]+")
 
 
@@ -61,6 +63,11 @@ def roster_table(whole: Table, chosen: Mapping[str, str]) -> Table:
     return whole.with_columns({**moodle, **chosen})
 
 
+def is_total(cells: Mapping[str, str]) -> bool:
+    """Whether the row is the sum under a table, which would otherwise become an account."""
+    return fold(cells["username"]) in TOTALS and not cells.get("email")
+
+
 def profile_in(cells: Mapping[str, str], roles: Mapping[str, str]) -> dict[str, Any]:
     """Fields of `User`. An empty cell says nothing. `roles` are role names by their spellings."""
     given, family = cells.get("firstname", ""), cells.get("lastname", "")
@@ -72,7 +79,7 @@ def profile_in(cells: Mapping[str, str], roles: Mapping[str, str]) -> dict[str, 
         "role_id": _choice(cells, "role", roles),
     }
     profile: dict[str, Any] = {field: text for field, text in texts.items() if text}
-    if cells.get("year"):
+    if cells.get("year", "").lower() not in NO_VALUE:
         profile["year"] = _year(cells["year"])
     suspended, status = _choice(cells, "suspended", YES_OR_NO), _choice(cells, "status", STANDINGS)
     # Whom Moodle would delete is suspended, which can be undone.
@@ -107,6 +114,8 @@ def _choice(cells: Mapping[str, str], key: str, spellings: Mapping[str, str]) ->
 
 
 def _year(text: str) -> int:
+    if PLAIN_NUMBER.fullmatch(text) and 0 <= float(text) < 10_000 and float(text).is_integer():
+        return int(float(text))
     if match := YEAR.fullmatch(normalize("NFKC", text).lower()):
         return int(match[1]) if match[1].isdigit() else "一二三四五".index(match[1]) + 1
     raise Invalid(

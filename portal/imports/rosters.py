@@ -21,7 +21,7 @@ from portal.core.tables import Table, fold
 from portal.core.tables.cells import id_reader
 from portal.folder.layout import ROLES, by_spelling
 from portal.imports.plans import Line, Outcome, Plan
-from portal.imports.roster_rows import courses_in, profile_in
+from portal.imports.roster_rows import courses_in, is_total, profile_in
 from portal.imports.welcome import ask_for_welcome_mail
 
 PROFILE = ("name", "email", "major", "year")
@@ -39,6 +39,8 @@ def plan_roster(*, actor: Actor, table: Table, suspend_leavers: bool = False) ->
     planner = _Planner(actor, table)
     lines = []
     for row, cells in table.records():
+        if is_total(cells):
+            continue
         line = Line(row, cells["username"])
         try:
             planner.plan(line, cells)

@@ -93,6 +93,11 @@ def test_a_bad_row_is_refused_and_the_others_are_imported(row, cause):
     assert cause in note
 
 
+def test_a_total_under_the_roster_is_no_person_and_years_have_several_spellings():
+    apply("username,year\na,2.0E+00\nb,n/a\nc,3rd year\n合计,5\n")
+    assert dict(User.objects.values_list("username", "year")) == {"a": 2, "b": None, "c": 3}
+
+
 def test_a_moodle_upload_enrols_and_suspends_and_its_passwords_are_not_used(teacher, student):
     course = campus.course(teacher, code="FIN201")
     text = (
