@@ -73,17 +73,20 @@ class Batch:
             yield [(pk, [[Why.UNFINISHED, None]]) for pk in ranked[:length]]
 
     def _up_next(self, length: int) -> Iterator[list[Pick]]:
-        """The network links any two resources a little. One follows another only if someone studied both."""
-        learners = self.trained.forest.neighbours.by_resource
+        """The network links any two resources a little. One is said to follow another only where that one's
+        learners study it at least as often as all students do.
+        """
+        behaviour = self.trained.forest.neighbours
+        learners, everyone = behaviour.by_resource, np.count_nonzero(np.diff(behaviour.by_user.indptr))
 
-        def learners_of(resource: int) -> Ints:
-            return learners.indices[learners.indptr[resource] : learners.indptr[resource + 1]]
+        def follows(*resources: int) -> bool:
+            later, earlier = (
+                learners.indices[learners.indptr[n] : learners.indptr[n + 1]] for n in resources
+            )
+            return np.isin(later, earlier).sum() * everyone >= len(later) * len(earlier) > 0
 
         for place, found in enumerate(self._best(self.trained.gru, length, np.diff(learners.indptr) > 0)):
-            linked = [
-                (n, [why]) for n, why in found if np.isin(learners_of(n), learners_of(why.resource)).any()
-            ]
-            yield self._stored(place, linked)
+            yield self._stored(place, [(n, [why]) for n, why in found if follows(n, why.resource)])
 
     def _trusted(self, length: int) -> Iterator[list[Pick]]:
         model, trust = self.trained.stars.base, self._learnt.trust

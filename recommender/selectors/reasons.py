@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import compress
 from typing import Any, TypeAlias
 
 from django.utils import timezone
@@ -55,36 +56,41 @@ PLAIN = {
     Why.NEW: gettext_noop("Newly added"),
     Why.NEIGHBOURS: gettext_noop("Students with a history like yours studied it"),
 }
-# For an earlier resource that they finished, that they opened, that they did something else with, and that
-# may not be named.
+# For an earlier resource that they finished, that they opened, that they planned, that they did something
+# else with, and that may not be named.
 FROM_EARLIER = {
     Why.FOLLOWS: (
         gettext_noop("Follows “%(title)s”, which you finished"),
         gettext_noop("Follows “%(title)s”, which you opened"),
+        gettext_noop("Follows “%(title)s”, which is in your plan"),
         gettext_noop("Follows “%(title)s”"),
         gettext_noop("Follows on from what you studied earlier"),
     ),
     Why.SIMILAR: (
         gettext_noop("Similar to “%(title)s”, which you finished"),
         gettext_noop("Similar to “%(title)s”, which you opened"),
+        gettext_noop("Similar to “%(title)s”, which is in your plan"),
         gettext_noop("Similar to “%(title)s”"),
         gettext_noop("Similar to what you studied earlier"),
     ),
     Why.USED_WITH: (
         gettext_noop("Often studied with “%(title)s”, which you finished"),
         gettext_noop("Often studied with “%(title)s”, which you opened"),
+        gettext_noop("Often studied with “%(title)s”, which is in your plan"),
         gettext_noop("Often studied with “%(title)s”"),
         gettext_noop("Goes with what you studied earlier"),
     ),
     Why.SERIES: (
         gettext_noop("Added right after “%(title)s”, which you finished"),
         gettext_noop("Added right after “%(title)s”, which you opened"),
+        gettext_noop("Added right after “%(title)s”, which is in your plan"),
         gettext_noop("Added right after “%(title)s”"),
         gettext_noop("Follows on from what you studied earlier"),
     ),
     Why.BESIDE: (
         gettext_noop("Added just before “%(title)s”, which you finished"),
         gettext_noop("Added just before “%(title)s”, which you opened"),
+        gettext_noop("Added just before “%(title)s”, which is in your plan"),
         gettext_noop("Added just before “%(title)s”"),
         gettext_noop("Goes with what you studied earlier"),
     ),
@@ -151,14 +157,15 @@ class Wording:
         return _(PLAIN[why]) if why in PLAIN else None
 
     def _from_earlier(self, why: Why, earlier: int) -> str:
-        finished, opened, other, unnamed = FROM_EARLIER[why]
+        *by_mark, other, unnamed = FROM_EARLIER[why]
         if (
             earlier not in self.titles
             or self.situation.dismissed.get(earlier) == Dismissal.Kind.NOT_INTERESTED
         ):
             return _(unnamed)
         entry, title = self.entries.get(earlier), self.titles[earlier]
-        text = finished if entry and entry.completed else opened if entry and entry.opened else other
+        marks = (entry.completed, entry.opened, entry.planned) if entry else ()
+        text = next(compress(by_mark, marks), other)
         return _(text) % {"title": title if len(title) <= LONGEST_TITLE else f"{title[:LONGEST_TITLE]}…"}
 
 

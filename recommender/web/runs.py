@@ -18,6 +18,7 @@ SIGNALS = {
     "sequence": gettext_lazy("The order in which students study"),
     "next": gettext_lazy("What students open next"),
     "soon": gettext_lazy("What students open soon after"),
+    "onward": gettext_lazy("Where the likely next steps lead"),
     "earlier": gettext_lazy("What students open just before"),
     "return": gettext_lazy("What students open at their next visit"),
     "peers": gettext_lazy("Students with a similar recent history"),

@@ -196,7 +196,7 @@ def test_a_page_seen_again_writes_nothing_and_asks_the_same_few_queries_of_anyon
         assert all(query["sql"].startswith("SELECT") for query in queries)
         counts.add(len(queries))
     assert len(counts) == 1
-    assert counts.pop() <= 17
+    assert counts.pop() <= 20
     assert StudentLists.objects.exclude(shown_on=None).count() == 2
 
 

@@ -54,6 +54,16 @@ def test_shelves_draw_on_a_students_like_and_are_left_out_with_nothing_to_say(sc
     assert 'class="panel stack shelf"' not in campus.browser_of(student).get("/").text
 
 
+def test_up_next_says_what_was_done_with_the_earlier_resource_and_joins_only_what_students_join(
+    school, student
+):
+    api, lesson = campus.api_of(student), school.databases.lessons[3]
+    api.patch(f"/api/v1/resources/{lesson.pk}/marks/", {"planned": True}, format="json")
+    up_next = shelf(api, "up-next")
+    assert {item["reason"] for item in up_next} == {f"Follows “{lesson.title}”, which is in your plan"}
+    assert share_of(up_next, school.databases) == 1
+
+
 def test_an_estimate_needs_ratings_on_both_sides_and_gives_way_to_ones_own(school, student):
     api, lessons = campus.api_of(school.finance.students[0]), school.finance.lessons
 
@@ -61,6 +71,10 @@ def test_an_estimate_needs_ratings_on_both_sides_and_gives_way_to_ones_own(schoo
         return api.get(f"/api/v1/resources/{lesson.pk}/estimate/").json()["stars"]
 
     assert 4 <= stars(api, lessons[6]) <= 5
+    assert (
+        "you would give it about"
+        in campus.browser_of(school.finance.students[0]).get(lessons[6].get_absolute_url()).text
+    )
     assert (
         stars(api, lessons[4]) is stars(api, lessons[-1]) is stars(campus.api_of(student), lessons[6]) is None
     )
