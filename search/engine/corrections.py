@@ -58,9 +58,9 @@ def _nearest(snapshot: Snapshot, typed: str, allowed: Mask) -> str | None:
     reach = 1 if len(typed) <= 5 else 2
     distances = {
         spelling: distance
-        for segment in snapshot.segments
+        for spellings in snapshot.spellings()
         for spelling, distance, _ in process.extract(
-            typed, segment.spellings, scorer=OSA.distance, score_cutoff=reach, limit=None
+            typed, spellings, scorer=OSA.distance, score_cutoff=reach, limit=None
         )
     }
     for edits in range(1, reach + 1):

@@ -12,14 +12,14 @@ from typing import Any
 import numpy as np
 
 from search.engine import store
-from search.engine.terms import ROW_SHIFT, Field, Floats, Ints, Mask, Phrase, field_of, run_starts
+from search.engine.terms import ROW_SHIFT, SPELLING, Field, Floats, Ints, Mask, Phrase, field_of, run_starts
 
 logger = logging.getLogger(__name__)
 
 K1 = 1.5
 FIELD_WEIGHT = np.array([1.5, 1.0, 1.0, 0.5])
 FIELD_B = np.array([0.5, 0.3, 0.75, 0.75])
-CACHE_BYTES = 128 << 20
+CACHE_BYTES = 112 << 20
 _NOTHING = np.empty(0, dtype=np.int64)
 
 # The ways in which one word of a query may be written in a resource, each with a weight.
@@ -191,6 +191,18 @@ class Snapshot:
             postings = Postings(rows, scores, rows[field_of(firsts) == Field.TITLE])
             self._cache.put((self._token, wordings), postings, 14 * len(rows))
         return postings
+
+    def spellings(self) -> list[list[str]]:
+        """Those of the large segments, which seldom change and share most words; and those of the rest."""
+        large = [segment for segment in self.segments if len(segment.arrays["spellings"]) > 100_000]
+        lists = []
+        for segments in (large, [segment for segment in self.segments if segment not in large]):
+            key = (SPELLING, *(segment.name for segment in segments))
+            if (words := self._cache.get(key)) is None:
+                words = list({word for segment in segments for word in segment.spellings()})
+                self._cache.put(key, words, 70 * len(words))
+            lists.append(words)
+        return lists
 
     @cached_property
     def keyword_idf(self) -> Floats:

@@ -5,7 +5,6 @@ to its codec already sorted and come back a whole list at a time, which needs a 
 version is pinned. Each segment has one more file, of NumPy arrays with a row for each document.
 """
 
-import sys
 import threading
 import warnings
 import zlib
@@ -94,9 +93,8 @@ class Segment:
         """In how many rows each hash is a keyword."""
         return np.bincount(self.arrays["keywords"][self.arrays["keyword_counts"] > 0], minlength=1 << 16)
 
-    @cached_property
     def spellings(self) -> list[str]:
-        return list(map(sys.intern, self.arrays["spellings"].tobytes().decode().split()))
+        return self.arrays["spellings"].tobytes().decode().split()
 
     def occurrences(self, term: str) -> Ints:
         with self._lock, _reading(self.name):

@@ -1,8 +1,8 @@
 """One search: its hits in order, its facets and its correction."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from copy import copy
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
@@ -53,11 +53,20 @@ class Results:
     """A slice of it is a list of hits, so that a paginator can take it."""
 
     def __init__(self, actor: Actor, search: Search) -> None:
-        self.search = search
         self.scope = scope_of(actor)
-        snapshot, allowed = self.scope.snapshot, self.scope.allowed
-        synonyms, self._tree = vocabulary()
-        self.query = parse(search.text, synonyms)
+        self._synonyms, self._tree = vocabulary()
+        self._answer(search)
+
+    def respelled(self, text: str) -> "Results":
+        """The same search with other words."""
+        other = copy(self)
+        other._answer(replace(self.search, text=text))
+        return other
+
+    def _answer(self, search: Search) -> None:
+        self.search = search
+        actor, snapshot, allowed = self.scope.actor, self.scope.snapshot, self.scope.allowed
+        self.query = parse(search.text, self._synonyms)
         if search.tag:
             allowed = allowed & snapshot.mask(snapshot.rows_with(in_a_row([KEY + tag_key(search.tag)])))
         if not (self.query.words or self.query.excluded or search.text.strip() in ("", "*")):
@@ -92,11 +101,11 @@ class Results:
             rated = rated.filter(pk__in=row_of)
         return np.fromiter(islice((row_of[pk] for pk in rated.iterator() if pk in row_of), count), np.int64)
 
-    @cached_property
+    @property
     def facets(self) -> dict[str, facets.Facet]:
         return facets.described(self._counts, self.search.chosen, self._tree)
 
-    @cached_property
+    @property
     def correction(self) -> str | None:
         scope = self.scope
         return correct(scope.snapshot, self.search.text, self.query, scope.allowed, scope.titles)

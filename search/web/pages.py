@@ -1,6 +1,5 @@
 """The results page, and what its scripts ask for."""
 
-from dataclasses import replace
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
@@ -40,7 +39,7 @@ def results_page(request: HttpRequest) -> HttpResponse:
         note_search(actor=request.user, results=results)
     correction, is_corrected = results.correction, False
     if correction and not results.is_answered:
-        corrected = Results(request.user, replace(search, text=correction))
+        corrected = results.respelled(correction)
         if is_corrected := corrected.is_answered:
             results = corrected
     context = around(results) | {

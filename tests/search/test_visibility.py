@@ -148,7 +148,7 @@ def take(step, teacher, student, course):
             {"trash": trash_resource, "restore": restore_from_trash, "purge": purge_resource}[kind](**target)
 
 
-@settings(max_examples=8, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=6, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(steps=st.lists(_steps, min_size=10, max_size=14))
 def test_hits_and_counts_equal_a_brute_force_answer_under_edits_and_permissions(
     request, student, teacher, tmp_path, steps

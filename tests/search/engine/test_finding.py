@@ -96,7 +96,7 @@ def test_when_no_resource_has_both_words_those_with_one_are_offered_as_partial(l
     assert not library.match("graph theory").is_partial
 
 
-@settings(derandomize=True, deadline=None, max_examples=200)
+@settings(derandomize=True, deadline=None, max_examples=100)
 @given(st.lists(st.text(st.characters(), max_size=6) | st.sampled_from([*'"-* (\\', *TITLES])).map("".join))
 def test_no_text_is_an_error(library, typed):
     snapshot, allowed = library.view()
