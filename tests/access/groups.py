@@ -2,7 +2,7 @@ from datetime import date
 
 from accounts.models import Invitation
 from recommender.models import Ring, RingMember, RingTarget
-from resources.services.assignments import assign_resources
+from resources.models import Assignment
 from tests import campus
 from tests.access.rules import SIGNED_IN, TEACHERS, Rule
 
@@ -31,8 +31,9 @@ def stranger(world):
 
 
 def assignment(world):
-    ids = [world.resource.pk]
-    return [assign_resources(actor=world.owner, course_id=world.course.pk, resource_ids=ids, due_on=LATER).pk]
+    made = Assignment.objects.create(course=world.course, teacher=world.owner, due_on=LATER)
+    made.items.create(resource=world.resource)
+    return [made.pk]
 
 
 def new_assignment(world):

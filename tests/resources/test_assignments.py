@@ -45,9 +45,10 @@ def test_students_are_told_and_see_it_as_due_until_they_finish(teacher, student)
     assert not teacher.notifications.exists()
     client = campus.browser_of(student)
     assert "&lt;b&gt;Read&lt;/b&gt;" in client.get(address).text
-    assert len(due_work(student)) == 1
+    pages = ["/", f"/courses/{course.pk}/", notes.get_absolute_url()]
+    assert [client.get(page).text.count(f'href="{address}"') for page in pages] == [1, 1, 1]
     complete(student, notes)
-    assert due_work(student) == []
+    assert [client.get(page).text.count(f'href="{address}"') for page in pages] == [0, 0, 0]
 
 
 def test_progress_counts_only_the_assigned_resources_and_puts_those_behind_first(teacher, student):
