@@ -50,7 +50,9 @@ class InterestGRU(Model):
         random = np.random.default_rng([settings.seed, schedule.epochs])
         if data.n_resources:
             with one_thread():
-                train(weights, Histories.of(data), self._portraits(data.profiles), self.design, schedule, random)
+                train(
+                    weights, Histories.of(data), self._portraits(data.profiles), self.design, schedule, random
+                )
         return replace(self, weights=weights)
 
     def first_logits(self, histories: Histories, profiles: Profiles) -> Floats:

@@ -26,7 +26,7 @@ from recommender.engine.data import Dataset, Floats, Ints
 from recommender.engine.model import Settings
 
 LEAST_VISITS = 20  # to learn anything
-LEAST_FOR_NETWORKS = 500
+LEAST_FOR_NETWORKS = 2500
 LEAST_FOR_TRIAL = 200
 TRIAL_VISITS = 2500
 WORTH_ITS_COST = 0.005  # the least fall in loss for each visit, for which a method is kept
