@@ -37,7 +37,7 @@ def assignment(world):
 
 
 def new_assignment(world):
-    return {"course": world.course.pk, "resources": [world.resource.pk], "due_on": LATER}
+    return {"course": world.course.pk, "resources": [campus.resource(world.owner).pk], "due_on": LATER}
 
 
 def ring(world):
