@@ -18,6 +18,7 @@ from scipy.sparse import diags_array
 from accounts.actors import Actor, signed_in
 from accounts.models import StudyGroup, User
 from accounts.selectors.groups import members_of
+from portal.core import counters
 from portal.core.errors import NotFound
 from recommender.engine import groups as engine
 from recommender.engine.data import NONE, Bools, Floats, Students
@@ -44,10 +45,8 @@ def group_list(*, actor: Actor, group: StudyGroup) -> list[int]:
     off = set(steering.filter(is_personalised=False).values_list("user", flat=True))
     resets = list(steering.exclude(reset_at=None).order_by("pk").values_list("user", "reset_at"))
     heard = sorted((user for user in members if user.pk not in off), key=lambda user: user.pk)
-    run = live_key()
-    # Until there is a model the list reads no activity, so it is chosen afresh each time.
-    if run is None:
-        return in_order(group, _for_anyone(members, heard))
+    # Until there is a model the list reads no member's activity, so it can follow every change to the library.
+    run = live_key() or counters.read(counters.VISIBILITY)
     source = timezone.localdate(), run, [user.pk for user in members], sorted(off), resets
     stamp = hashlib.sha256(repr(source).encode()).hexdigest()
     # One is kept for each fusion, so that switching to and fro brings no newer one either.
