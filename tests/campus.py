@@ -1,5 +1,7 @@
 """Builders for what tests need on a campus."""
 
+import uuid
+
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from rest_framework.test import APIClient
@@ -65,6 +67,11 @@ def api_of(user):
     client = APIClient()
     client.credentials(HTTP_AUTHORIZATION=f"Bearer {create_token(actor=SYSTEM, user=user, name='test')}")
     return client
+
+
+def fresh_cache(settings):
+    """Without clearing the cache, which on Redis would empty a database that others may use."""
+    settings.CACHES = {"default": settings.CACHES["default"] | {"KEY_PREFIX": uuid.uuid4().hex}}
 
 
 def run_jobs():

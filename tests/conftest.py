@@ -1,5 +1,4 @@
 import os
-import uuid
 from importlib import import_module
 
 import pytest
@@ -36,7 +35,7 @@ def home(tmp_path_factory, settings, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("STUDYSHELF_HOME", str(folder))
     settings.HOME, settings.MEDIA_ROOT = folder, folder / "files"
-    settings.CACHES = {"default": settings.CACHES["default"] | {"KEY_PREFIX": uuid.uuid4().hex}}
+    campus.fresh_cache(settings)
     yield folder
     translation.deactivate()
 

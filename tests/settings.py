@@ -12,6 +12,7 @@ from portal.settings import DATABASES, HOME, REDIS_URL
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 BROKER_URL = REDIS_URL or "memory://"
+WHITENOISE_AUTOREFRESH = True  # or every test client would list all static files
 TIME_ZONE = "UTC"
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file, as in use, so that threads get connections of their own.

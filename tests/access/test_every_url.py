@@ -64,9 +64,10 @@ def outcome(response):
 
 @pytest.mark.django_db
 @pytest.mark.parametrize("table", TABLES)
-def test_each_role_gets_what_the_table_says_and_no_more(table):
+def test_each_role_gets_what_the_table_says_and_no_more(table, settings):
     world, faults = build_world(), []
     for rule in TABLES[table]:
+        campus.fresh_cache(settings)  # A rollback does not take back what rate limits have counted.
         for role in sorted(ANYONE):
             with transaction.atomic():
                 response = send(world, rule, role)

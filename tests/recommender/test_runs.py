@@ -51,6 +51,7 @@ def test_recompute_publishes_a_run_and_prepares_lists_and_can_be_quiet(untrained
     assert states() == ["retired", "live"]
 
 
+@pytest.mark.django_db(transaction=True, reset_sequences=True)  # Growth is read from the ids.
 def test_runs_start_on_first_content_on_growth_and_nightly_but_not_over_and_over(teacher, student, settings):
     # A zone in which it is about noon, so that only the last step crosses a night.
     settings.TIME_ZONE = f"Etc/GMT{timezone.now().hour - 12:+d}"

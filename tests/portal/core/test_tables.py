@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from portal.core.errors import Invalid, TooLarge
-from portal.core.tables import Limits, csv_lines, read_table
+from portal.core.tables import Limits, csv_lines, decode_text, read_table
 
 ROSTER = {"username": ("学号",), "name": ("full name", "姓名")}
 
@@ -196,3 +196,10 @@ def test_a_formula_is_exported_as_text_and_a_negative_number_as_a_number():
 def test_an_export_reads_back_unchanged(names):
     export = "".join(csv_lines(["username", "name"], [["u", name] for name in names]))
     assert read(export).texts("name") == names
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gb18030"])
+@pytest.mark.parametrize("name", ["欧阳娜娜", "喆", "Zoë Müller 张伟", "α-β “x” — ±5°"])
+def test_a_short_roster_of_unusual_names_is_read_as_it_was_saved(name, encoding):
+    text = f"username,name\n00123,{name}\n00124,王芳\n"
+    assert decode_text(text.encode(encoding)) == text
