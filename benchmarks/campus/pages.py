@@ -21,7 +21,7 @@ import numpy as np
 from benchmarks.search.corpus import Corpus
 from benchmarks.search.pages import prepare
 
-# Filled in for each student: a resource they have opened, one of their courses, and a search.
+# Filled in for each student: a resource they have opened, one of their courses, their group, and a search.
 STUDENT_PAGES = [
     "/",
     "/resources/",
@@ -35,6 +35,7 @@ STUDENT_PAGES = [
     "/courses/",
     "/courses/{course}/",
     "/groups/",
+    "/groups/{group}/",
     "/groups/trust/",
     "/notifications/",
     "/search/?q={query}",
@@ -102,7 +103,11 @@ def measure(port: int, corpus: Corpus, count: int, only: str) -> None:
         # The first request loads what the process keeps.
         print("{:52} {:7.1f} {:7.1f}".format(name, *np.percentile(times[1:], [50, 95])), flush=True)
 
-    students = User.objects.filter(role="student", shelf__isnull=False).distinct().order_by("?")[:count]
+    students = (
+        User.objects.filter(role="student", shelf__isnull=False, memberships__isnull=False)
+        .distinct()
+        .order_by("?")[:count]
+    )
     visits = [
         (
             browser(port, student),
@@ -111,6 +116,7 @@ def measure(port: int, corpus: Corpus, count: int, only: str) -> None:
                 .filter(entries__user=student)
                 .values("pk")[0]["pk"],
                 "course": student.enrolments.values("course")[0]["course"],
+                "group": student.memberships.values("group")[0]["group"],
                 "query": quote(query),
             },
         )
@@ -119,7 +125,7 @@ def measure(port: int, corpus: Corpus, count: int, only: str) -> None:
     print(f"{'ms':52} {'p50':>7} {'p95':>7}")
     for page in STUDENT_PAGES:
         if only in page:
-            for label in [page, f"{page} again"] if page == "/" else [page]:
+            for label in [page, f"{page} again"] if page in ("/", "/groups/{group}/") else [page]:
                 report(label, [timed(page.format(**own)) for timed, own in visits])
     for username, pages in STAFF_PAGES.items():
         timed = browser(port, User.objects.get(username=username))

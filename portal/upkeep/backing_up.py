@@ -25,7 +25,10 @@ from portal.upkeep.upgrading import OUR_APPS
 from resources.models import StoredFile
 
 # What the portal works out again by itself.
-DERIVED = {"core.Heartbeat", "recommender.Run", "recommender.StudentLists"}
+DERIVED = {
+    "core.Heartbeat",
+    *(f"recommender.{name}" for name in ("Run", "StudentLists", "GroupList", "Screening", "Evaluation")),
+}
 ONLY = {"core.Job": Q(queue=jobs.QUICK, is_periodic=False)}
 
 

@@ -59,7 +59,7 @@ def send(world, rule, role):
 def outcome(response):
     if response.status_code in (401, 403, 404) or response.get("Location", "").startswith("/sign-in/?next="):
         return "refused"
-    return "allowed" if response.status_code < 400 else f"status {response.status_code}"
+    return "allowed" if response.status_code < 400 else f"{response.status_code} {response.text[:200]}"
 
 
 @pytest.mark.django_db
