@@ -31,7 +31,7 @@ def role(request: HttpRequest, name: str) -> HttpResponse:
     if form.is_valid():
         with refusals_shown_in(form):
             change_role(actor=request.user, name=name, **form.cleaned_data)
-            messages.success(request, _("The role is saved, and holds from everyone’s next page."))
+            messages.success(request, _("The role is saved. It applies at once."))
             return redirect("accounts:roles")
     return render(request, "accounts/manage/role.html", {"role": shown, "form": form})
 

@@ -33,7 +33,9 @@ def explain_access(actor: Actor, person: User, resource_id: int) -> Access:
     if opens and not is_listed:
         by_role = can(person, Permission.MANAGE_RESOURCES)
         grounds.append(
-            _("Their role may edit any resource.") if by_role else _("Their role has to check it.")
+            _("Their role may edit any resource.")
+            if by_role
+            else _("They can open it as a reviewer or moderator.")
         )
     return Access(resource, is_listed, opens, grounds, obstacles)
 

@@ -52,7 +52,7 @@ def entries_of(actor: Actor, upload: File) -> dict[str, Callable]:
     size = sum(entry.file_size for entry in entries)
     if size > min(settings.LARGEST_FILE, max(HARMLESS_SIZE, MOST_EXPANSION * upload.size)):
         message = _(
-            "A ZIP may unpack to %(limit)s, and to %(times)d times its own size. Drop the folder itself."
+            "A ZIP may unpack to at most %(limit)s, and to %(times)d times its own size. Drop the folder itself."
         )
         limits = {"limit": filesizeformat(settings.LARGEST_FILE), "times": MOST_EXPANSION}
         raise TooLarge(message % limits, field="file")

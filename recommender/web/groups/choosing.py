@@ -49,7 +49,7 @@ def suggest(request: HttpRequest, group_id: int, resource_id: int) -> HttpRespon
     group = get_group(request.user, group_id)
     try:
         group_plans.vote(actor=request.user, group_id=group_id, resource_id=resource_id, value=1)
-        messages.success(request, _("It is before %(group)s now, with your vote.") % {"group": group})
+        messages.success(request, _("You suggested it to %(group)s, and voted for it.") % {"group": group})
     except Invalid as refusal:
         messages.error(request, refusal.message)
     return back(request, group.get_absolute_url())
