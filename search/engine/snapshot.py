@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 K1 = 1.5
 FIELD_WEIGHT = np.array([1.5, 1.0, 1.0, 0.5])
 FIELD_B = np.array([0.5, 0.3, 0.75, 0.75])
-CACHE_BYTES = 88 << 20
+CACHE_BYTES = 72 << 20
 _NOTHING = np.empty(0, dtype=np.int64)
 
 # The ways in which one word of a query may be written in a resource, each with a weight.
