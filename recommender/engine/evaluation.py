@@ -68,7 +68,7 @@ def evaluate(
 ) -> Evaluation:
     """The baseline is always included. `progress` wraps the list of names, as a progress bar does."""
     kinds = {name: model_class(name) for name in (BASELINE, *names)}
-    settings = replace(settings or Settings(), now=np.nan, previous=None)
+    settings = replace(settings or Settings(), now=np.nan)
     split = last_visits(data, settings.seed)
     settings = screened(split.known, settings)
     students, results = split.known.students(split.visits.user), []

@@ -28,7 +28,6 @@ class Settings:
     now: float = np.nan  # NaN: the time of the last event
     behaviour_weights: tuple[float, ...] | None = None  # one for each Action; None: the default comparisons
     suspicion: Floats | None = None  # from 0 to 1 for each user; None: `train` screens the accounts itself
-    previous: "Model | None" = None  # the last run, numbered alike, for a model that can start from it
 
 
 class Cause(StrEnum):
