@@ -37,5 +37,6 @@ urlpatterns = [
 if settings.OIDC_ISSUER:
     urlpatterns.append(path("sign-in/", include("accounts.web.campus_sign_in")))
 
+handler400 = "portal.core.web.errors.bad_request"
 handler404 = "portal.core.web.errors.not_found"
 handler500 = "portal.core.web.errors.server_error"

@@ -44,7 +44,8 @@ def test_serve_is_safe_by_default_does_its_jobs_revives_a_child_and_stops_whole(
     assert portal.fetch(urlsplit(portal.printed(r"http://\S+/setup/\S+")).path)[0] == 200
     assert "Enter as an admin" not in portal.fetch("/sign-in/")[1]
     assert "DEBUG" not in portal.fetch("/nowhere/")[1]
-    assert portal.fetch("/healthz", Host="elsewhere.example")[0] == 400
+    status, text = portal.fetch("/healthz", Host="elsewhere.example")
+    assert (status, "STUDYSHELF_URL" in text) == (400, True)
     assert (portal.folder / "home").stat().st_mode & 0o077 == 0
     assert "already running" in portal.run("serve", "--port", "0", check=False).stderr
 

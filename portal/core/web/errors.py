@@ -1,6 +1,7 @@
 """How refusals and faults look in a page."""
 
 from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
@@ -42,6 +43,16 @@ def error_body(error: DomainError) -> dict[str, object]:
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     return refusal(request, NotFound(_("There is no page at this address.")))
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """Plain, since Django refuses these before it knows whose request it is."""
+    text = _("The portal could not read this request. It may be too large, or have been cut off.")
+    if isinstance(exception, DisallowedHost):
+        text = _("The portal does not answer at this address. Its admin can name it in STUDYSHELF_URL.")
+    if request.path.startswith("/api/"):
+        return JsonResponse(error_body(Invalid(text)), status=400)
+    return HttpResponse(text, status=400, content_type="text/plain; charset=utf-8")
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
