@@ -244,6 +244,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PAGINATION_CLASS": "portal.core.web.api.Pages",
     "DEFAULT_THROTTLE_CLASSES": ["portal.core.web.api.Throttle"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_METADATA_CLASS": None,  # The schema describes the API, rather than OPTIONS.
     "NUM_PROXIES": 0,
     "EXCEPTION_HANDLER": "portal.core.web.api.error_response",
 }

@@ -4,6 +4,8 @@ from django.urls import URLPattern, URLResolver, include, path
 from django.views.i18n import set_language
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
+from portal.core.web.schema import KeptSchema
+
 api: list[URLPattern | URLResolver] = [
     path("", include("accounts.web.api")),
     path("", include("resources.web.api.urls")),
@@ -13,7 +15,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("recommender.web.api_urls")),
     path("", include("recommender.web.groups.api_urls")),
     path("", include("portal.web.api")),
-    path("schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("schema/", SpectacularAPIView.as_view(generator_class=KeptSchema), name="schema"),
     path(
         "docs/",
         SpectacularSwaggerSplitView.as_view(url_name="api:schema", template_name="api_docs.html"),

@@ -104,7 +104,7 @@ def measure(port: int, corpus: Corpus, count: int, only: str) -> None:
         print("{:52} {:7.1f} {:7.1f}".format(name, *np.percentile(times[1:], [50, 95])), flush=True)
 
     students = (
-        User.objects.filter(role="student", shelf__isnull=False, memberships__isnull=False)
+        User.objects.filter(lists__isnull=False, shelf__isnull=False, memberships__isnull=False)
         .distinct()
         .order_by("?")[:count]
     )

@@ -3,12 +3,13 @@
 import io
 from typing import IO
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, ImageStat
 
 from resources.formats.contents import Contents, Problem, Unreadable
 
 THUMBNAIL_WIDTH = 480
 PAGE_WIDTH = 1600
+BLANK = 3  # the spread of greys, out of 255, in a picture of nothing
 MOST_PIXELS = 80_000_000
 # Pillow would otherwise try every format it knows, among them one that runs Ghostscript.
 FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "BMP", "TIFF")
@@ -25,9 +26,11 @@ def draw_image(path: str, number: int) -> bytes:
 def cover(picture: bytes) -> bytes | None:
     """A thumbnail from a picture inside a document. A bad one is no reason to give up the text."""
     try:
-        return shrunk(io.BytesIO(picture), THUMBNAIL_WIDTH)
+        small = shrunk(io.BytesIO(picture), THUMBNAIL_WIDTH)
     except (OSError, Unreadable):
         return None
+    # A deck that a program made carries its empty template's picture.
+    return small if ImageStat.Stat(Image.open(io.BytesIO(small)).convert("L")).stddev[0] > BLANK else None
 
 
 def shrunk(source: str | IO[bytes], width: int) -> bytes:

@@ -124,3 +124,9 @@ def test_every_kind_of_linked_page_fits_a_phone_and_keeps_to_the_security_policy
         seen -= {"/teach/", "/resources/N/", "/courses/", "/courses/N/"}
     assert faults == []
     assert len(seen) > 40
+
+
+def test_the_apis_reference_opens_without_the_internet(enter):
+    page = enter("student")
+    page.goto("/api/v1/docs/")
+    expect(page.get_by_role("link", name="/api/v1/accounts/").first).to_be_visible(timeout=60_000)

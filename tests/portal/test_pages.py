@@ -41,6 +41,7 @@ def test_the_migrations_match_the_models():
         ("get", "resources/?type=poem", 400, "invalid"),
         ("get", "people/?q=%00", 400, "invalid"),
         ("post", "resources/", 403, "forbidden"),
+        ("options", "notifications/", 405, "method_not_allowed"),
         ("put", "resources/", 405, "method_not_allowed"),
     ],
 )
