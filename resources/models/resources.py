@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.actors import SYSTEM, Actor, active_user, can
 from accounts.models import Course, Enrolment, Membership, Permission, StudyGroup, User
+from portal.core.subqueries import compiled_once
 from resources.models.details import Details
 
 if TYPE_CHECKING:
@@ -27,8 +28,22 @@ def _released(now: datetime) -> Q:
     return Q(is_published=True, is_taken_down=False) & (Q(release_at=None) | Q(release_at__lte=now))
 
 
+@compiled_once
+def _co_edited_by(user_id: int) -> models.QuerySet:
+    return Share.objects.filter(user=user_id, can_edit=True).values("resource")
+
+
+@compiled_once
+def _shared_with(user_id: int) -> models.QuerySet:
+    return Share.objects.filter(
+        Q(user=user_id)
+        | Q(course__in=Enrolment.objects.filter(user=user_id).values("course"))
+        | Q(group__in=Membership.objects.filter(user=user_id).values("group"))
+    ).values("resource")
+
+
 def _edited_by(user: User) -> Q:
-    return Q(owner=user) | Q(pk__in=Share.objects.filter(user=user, can_edit=True).values("resource"))
+    return Q(owner=user) | Q(pk__in=_co_edited_by(user.pk))
 
 
 def _open(actor: Actor) -> Q:
@@ -37,12 +52,7 @@ def _open(actor: Actor) -> Q:
 
 
 def _granted(user: User) -> Q:
-    shares = Share.objects.filter(
-        Q(user=user)
-        | Q(course__in=Enrolment.objects.filter(user=user).values("course"))
-        | Q(group__in=Membership.objects.filter(user=user).values("group"))
-    )
-    return (_released(timezone.now()) & Q(pk__in=shares.values("resource"))) | _edited_by(user)
+    return (_released(timezone.now()) & Q(pk__in=_shared_with(user.pk))) | _edited_by(user)
 
 
 class ResourceQuerySet(models.QuerySet["Resource"]):
