@@ -1,5 +1,6 @@
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.core.validators import MaxValueValidator
 from django.db import models
 from django.db.models.functions import Lower
 from django.utils import timezone
@@ -36,7 +37,9 @@ class User(AbstractBaseUser):
     email = models.EmailField(_("Email"), blank=True)
     role = models.ForeignKey(Role, models.PROTECT, default=Role.STUDENT, verbose_name=_("Role"))
     major = models.CharField(_("Major"), max_length=100, blank=True)
-    year = models.PositiveSmallIntegerField(_("Year of study"), null=True, blank=True)
+    year = models.PositiveSmallIntegerField(
+        _("Year of study"), null=True, blank=True, validators=[MaxValueValidator(9999)]
+    )
     joined_at = models.DateTimeField(default=timezone.now)
     is_active = models.BooleanField(default=True)
     # Nobody vouches for the username and email of such an account, so campus sign-in never matches them.

@@ -75,3 +75,7 @@ def test_a_profile_changes_neither_role_nor_username(student):
         "student",
         "student",
     )
+
+
+def test_a_year_that_only_sqlite_could_hold_is_refused(student):
+    assert api_of(student).patch("/api/v1/me/", {"year": 100_000}).status_code == 400
