@@ -60,6 +60,15 @@ class User(AbstractBaseUser):
     def __str__(self) -> str:
         return self.name or self.username
 
+    @property
+    def query_facts(self) -> tuple[bool, tuple[str, ...]]:
+        """All that a prepared query may know of a user beside their id."""
+        return self.is_active, tuple(self.role.permissions)
+
+    @query_facts.setter
+    def query_facts(self, facts: tuple[bool, tuple[str, ...]]) -> None:
+        self.is_active, self.role = facts[0], Role(permissions=facts[1])
+
 
 class Identity(models.Model):
     """Who a user is at the campus's OpenID provider."""

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from accounts.actors import Actor, require_system, signed_in
 from accounts.models import Token, User
+from accounts.selectors.signed_in import account_with_token
 from portal.core import audit
 from portal.core.errors import Invalid, NotFound
 from portal.core.validation import validate
@@ -45,5 +46,4 @@ def revoke_token(*, actor: Actor, token_id: int) -> None:
 
 
 def holder_of(secret: str) -> User | None:
-    holders = User.objects.filter(tokens__digest=digest_of(secret), tokens__expires_at__gt=timezone.now())
-    return holders.filter(is_active=True).select_related("role").first()
+    return account_with_token(digest_of(secret)).first()

@@ -9,13 +9,13 @@ from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 
 from accounts.models import User
+from accounts.selectors.signed_in import account_of
 from accounts.services.tokens import holder_of
 
 
 class PasswordBackend(ModelBackend):
     def get_user(self, user_id: int) -> User | None:
-        """With the role in the same query, since every page asks what the user may do."""
-        return User.objects.select_related("role").filter(pk=user_id, is_active=True).first()
+        return account_of(user_id).first()
 
 
 class BearerAuthentication(TokenAuthentication):

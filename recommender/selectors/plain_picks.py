@@ -10,7 +10,7 @@ from recommender.models import GoalMatch, Preferences, Run
 from recommender.selectors.reasons import Pick, Why
 from recommender.selectors.situations import Situation
 from resources.models import Placement, Resource, ResourceQuerySet, Share, ShelfEntry
-from resources.selectors.subjects import SubjectTree
+from resources.selectors.subjects import subject_tree
 
 NEW_FOR = timedelta(days=7)
 RECENT_RESOURCES = 20
@@ -99,5 +99,5 @@ def _chosen(situation: Situation) -> list[int]:
     rows = Preferences.subjects.through.objects.filter(preferences=situation.user.pk)
     if not (chosen := list(rows.values_list("subject", flat=True))):
         return []
-    tree = SubjectTree()
+    tree = subject_tree()
     return [below for subject in chosen for below in tree.branch(subject)]

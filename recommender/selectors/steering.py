@@ -8,7 +8,7 @@ from accounts.actors import Actor, signed_in
 from accounts.models import Course
 from recommender.models import Dismissal, Goal, Preferences
 from resources.models import Resource, Subject
-from resources.selectors.subjects import SubjectTree
+from resources.selectors.subjects import subject_tree
 
 SUBJECTS_SHOWN = 8
 
@@ -48,7 +48,7 @@ def studied_subjects(actor: Actor) -> list[tuple[Subject, float]]:
 def subject_choices(actor: Actor) -> list[tuple[Subject, list[Subject]]]:
     """The top of the subject tree, each with its parts."""
     signed_in(actor)
-    tree = SubjectTree()
+    tree = subject_tree()
     return [(subject, tree.children(subject.pk)) for subject in tree.children(None)]
 
 

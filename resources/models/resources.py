@@ -1,4 +1,3 @@
-from datetime import datetime
 from typing import TYPE_CHECKING, Self
 
 from django.db import models
@@ -9,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.actors import SYSTEM, Actor, active_user, can
 from accounts.models import Course, Enrolment, Membership, Permission, StudyGroup, User
-from portal.core.subqueries import compiled_once
+from portal.core.prepared import now
 from resources.models.details import Details
 
 if TYPE_CHECKING:
@@ -24,35 +23,30 @@ class Visibility(models.TextChoices):
     PUBLIC = "public", _("Anyone, without signing in")
 
 
-def _released(now: datetime) -> Q:
-    return Q(is_published=True, is_taken_down=False) & (Q(release_at=None) | Q(release_at__lte=now))
+def _released() -> Q:
+    return Q(is_published=True, is_taken_down=False) & (Q(release_at=None) | Q(release_at__lte=now()))
 
 
-@compiled_once
-def _co_edited_by(user_id: int) -> models.QuerySet:
-    return Share.objects.filter(user=user_id, can_edit=True).values("resource")
-
-
-@compiled_once
-def _shared_with(user_id: int) -> models.QuerySet:
-    return Share.objects.filter(
-        Q(user=user_id)
-        | Q(course__in=Enrolment.objects.filter(user=user_id).values("course"))
-        | Q(group__in=Membership.objects.filter(user=user_id).values("group"))
-    ).values("resource")
+def _shared_with(user: User) -> Q:
+    shares = Share.objects.filter(
+        Q(user=user)
+        | Q(course__in=Enrolment.objects.filter(user=user).values("course"))
+        | Q(group__in=Membership.objects.filter(user=user).values("group"))
+    )
+    return Q(pk__in=shares.values("resource"))
 
 
 def _edited_by(user: User) -> Q:
-    return Q(owner=user) | Q(pk__in=_co_edited_by(user.pk))
+    return Q(owner=user) | Q(pk__in=Share.objects.filter(user=user, can_edit=True).values("resource"))
 
 
 def _open(actor: Actor) -> Q:
     reach = [Visibility.PUBLIC, Visibility.CAMPUS] if active_user(actor) else [Visibility.PUBLIC]
-    return _released(timezone.now()) & Q(visibility__in=reach)
+    return _released() & Q(visibility__in=reach)
 
 
 def _granted(user: User) -> Q:
-    return (_released(timezone.now()) & Q(pk__in=_shared_with(user.pk))) | _edited_by(user)
+    return (_released() & _shared_with(user)) | _edited_by(user)
 
 
 class ResourceQuerySet(models.QuerySet["Resource"]):
@@ -78,7 +72,7 @@ class ResourceQuerySet(models.QuerySet["Resource"]):
 
     def released(self) -> Self:
         """Those that their audience can see by now."""
-        return self.filter(_released(timezone.now()), trashed_at=None)
+        return self.filter(_released(), trashed_at=None)
 
     def edited_by(self, actor: Actor) -> Self:
         """The actor's own and co-edited ones, the trash included."""

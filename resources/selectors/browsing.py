@@ -13,7 +13,7 @@ from accounts.models import User
 from resources.models import Placement, Resource, Subject
 from resources.selectors.cards import cards
 from resources.selectors.census import CHOICES, census, code_of
-from resources.selectors.subjects import SubjectTree
+from resources.selectors.subjects import subject_tree
 
 # Up to this many matches the database sorts them; with more, walking an index in order soon fills a page.
 FEW = 1000
@@ -47,7 +47,7 @@ class Library:
     """A sequence of cards, which a paginator slices."""
 
     def __init__(self, actor: Actor, filters: Filters, sort: str = Sort.NEWEST) -> None:
-        self.tree = SubjectTree()
+        self.tree = subject_tree()
         self._actor, self._sort = actor, sort
         columns, fits = census(actor)
         self._subjects = columns["subject"]

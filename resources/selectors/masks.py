@@ -16,7 +16,9 @@ from django.utils import timezone
 from numpy.typing import NDArray
 
 from accounts.actors import SYSTEM, Actor, active_user
+from accounts.models import User
 from portal.core import counters
+from portal.core.prepared import prepared
 from resources.models import Resource
 
 Mask = NDArray[np.bool_]
@@ -28,10 +30,15 @@ def visible_among(actor: Actor, ids: NDArray[np.integer]) -> Mask:
         return np.isin(ids, _ids(Resource.objects.visible_to(actor)))
     user = active_user(actor)
     by_id = _open_resources(settings.HOME, user is not None).mask(actor)
-    if user and len(granted := _ids(Resource.objects.granted_to(user))):
+    if user and len(granted := np.fromiter(_granted(user), np.int64)):
         by_id = _with(by_id, granted, True)
     # Its first and last places belong to no resource, so unknown ids land on False.
     return by_id.take(ids, mode="clip")
+
+
+@prepared
+def _granted(user: User) -> QuerySet[Resource, int]:
+    return Resource.objects.granted_to(user).values_list("pk", flat=True)
 
 
 class _OpenResources:

@@ -6,20 +6,18 @@ from django.utils.translation import gettext as _
 from accounts.actors import Actor, active_user, can
 from accounts.models import Permission
 from portal.core.errors import Forbidden, NotFound
+from portal.core.prepared import prepared
 from resources.models import Resource, Version
 
 
 def get_resource(actor: Actor, resource_id: int) -> Resource:
-    found = (
-        Resource.objects.openable_by(actor).filter(pk=resource_id).select_related("owner", "subject", "file")
-    )
-    if resource := found.first():
+    if resource := _openable(actor, resource_id).first():
         return resource
     raise NotFound(_("This resource does not exist, or it is not shared with you."))
 
 
 def may_edit(actor: Actor, resource: Resource) -> bool:
-    return may_control(actor, resource) or Resource.objects.editable_by(actor).filter(pk=resource.pk).exists()
+    return may_control(actor, resource) or bool(_edited(actor, resource))
 
 
 def may_control(actor: Actor, resource: Resource) -> bool:
@@ -29,10 +27,7 @@ def may_control(actor: Actor, resource: Resource) -> bool:
 
 
 def may_rate(actor: Actor, resource: Resource) -> bool:
-    return (
-        active_user(actor) is not None
-        and not Resource.objects.edited_by(actor).filter(pk=resource.pk).exists()
-    )
+    return active_user(actor) is not None and not _edited(actor, resource)
 
 
 def get_editable(actor: Actor, resource_id: int) -> Resource:
@@ -69,3 +64,15 @@ def get_version(actor: Actor, resource: Resource, number: int) -> Version:
 def version_before(actor: Actor, resource: Resource, number: int) -> Version | None:
     """The one to compare a version with: the nearest earlier one that the actor may open."""
     return versions_of(actor, resource).filter(number__lt=number).first()
+
+
+@prepared
+def _openable(actor: Actor, resource_id: int) -> QuerySet[Resource]:
+    return (
+        Resource.objects.openable_by(actor).filter(pk=resource_id).select_related("owner", "subject", "file")
+    )
+
+
+@prepared
+def _edited(actor: Actor, resource: Resource) -> QuerySet[Resource, int]:
+    return Resource.objects.edited_by(actor).filter(pk=resource.pk).values_list("pk", flat=True)

@@ -2,7 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
+from django.db.models import QuerySet
+
+from portal.core.prepared import prepared
 from resources.models import Subject
 
 
@@ -16,7 +20,7 @@ class SubjectTree:
             self._children[subject.parent_id].append(subject)
 
     def children(self, subject_id: int | None) -> list[Subject]:
-        return self._children[subject_id]
+        return self._children.get(subject_id, [])
 
     def walk(self, under: int | None = None, depth: int = 0) -> Iterator[tuple[Subject, int]]:
         """Everything below a node, each before its children, with its depth."""
@@ -32,3 +36,18 @@ class SubjectTree:
         """From the top of the tree down to a node."""
         subject = self.by_id.get(subject_id) if subject_id else None
         return [*self.path(subject.parent_id), subject] if subject else []
+
+
+def subject_tree() -> SubjectTree:
+    """For reading only: requests share it for as long as its rows stay the same."""
+    return _built(tuple(_rows()))
+
+
+@prepared
+def _rows() -> QuerySet[Subject, tuple]:
+    return Subject.objects.order_by("pk").values_list()
+
+
+@lru_cache(maxsize=1)
+def _built(rows: tuple[tuple, ...]) -> SubjectTree:
+    return SubjectTree()

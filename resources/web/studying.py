@@ -15,7 +15,7 @@ from resources.models import Resource
 from resources.selectors.cards import with_entries
 from resources.selectors.library import own_rating, reviews_of
 from resources.selectors.resources import get_resource, may_control, may_edit, may_rate
-from resources.selectors.subjects import SubjectTree
+from resources.selectors.subjects import subject_tree
 from resources.services.activity import MARKS, mark_resource, rate_resource, record_view, remove_rating
 from resources.web.forms import RatingForm
 
@@ -26,7 +26,7 @@ REVIEWS_SHOWN = 5
 def detail(request: HttpRequest, resource_id: int) -> HttpResponse:
     resource = with_entries(request.user, [get_resource(request.user, resource_id)])[0]
     context = _rating_context(request, resource) | {
-        "subject_path": SubjectTree().path(resource.subject_id) if resource.subject_id else [],
+        "subject_path": subject_tree().path(resource.subject_id) if resource.subject_id else [],
         "may_edit": may_edit(request.user, resource),
         "may_control": may_control(request.user, resource),
         "has_news": resource.has_news,

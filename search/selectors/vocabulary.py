@@ -8,23 +8,29 @@ from django.utils.translation import gettext as _
 from accounts.actors import Actor, require
 from accounts.models import Permission
 from portal.core.errors import NotFound
-from resources.models import Subject
-from resources.selectors.subjects import SubjectTree
+from portal.core.prepared import prepared
+from resources.selectors.subjects import SubjectTree, subject_tree
 from search.engine.synonyms import Synonyms, sides
 from search.models import SynonymRule
 
 
 def vocabulary() -> tuple[Synonyms, SubjectTree]:
-    rules = tuple(SynonymRule.objects.values_list("text", flat=True))
-    subjects = tuple(Subject.objects.order_by("pk").values_list("pk", "parent", "name", "name_zh"))
-    return _built(rules, subjects)
+    tree = subject_tree()
+    return _synonyms(tuple(_rules()), tree), tree
+
+
+@prepared
+def _rules() -> QuerySet[SynonymRule, str]:
+    return SynonymRule.objects.values_list("text", flat=True)
 
 
 @lru_cache(maxsize=1)
-def _built(rules: tuple[str, ...], subjects: tuple[tuple, ...]) -> tuple[Synonyms, SubjectTree]:
+def _synonyms(rules: tuple[str, ...], tree: SubjectTree) -> Synonyms:
     """A subject's two names are synonyms of each other."""
-    names = [([name, name_zh], [name, name_zh]) for _, _, name, name_zh in subjects if name_zh]
-    return Synonyms([*map(sides, rules), *names]), SubjectTree()
+    names = [
+        [subject.name, subject.name_zh] for _pk, subject in sorted(tree.by_id.items()) if subject.name_zh
+    ]
+    return Synonyms([*map(sides, rules), *zip(names, names, strict=True)])
 
 
 def synonym_rules(actor: Actor, matching: str = "") -> QuerySet[SynonymRule]:

@@ -17,7 +17,7 @@ from resources.selectors.browsing import Filters, Library
 from resources.selectors.cards import for_cards, with_entries
 from resources.selectors.library import own_resources, trash_of
 from resources.selectors.resources import get_controlled, get_editable, get_resource
-from resources.selectors.subjects import SubjectTree
+from resources.selectors.subjects import subject_tree
 from resources.services.editing import create_resource, update_resource
 from resources.services.sharing import change_audience, transfer_resource
 from resources.services.trash import purge_resource, restore_from_trash, trash_resource
@@ -146,4 +146,4 @@ class Subjects(GenericAPIView):
     @extend_schema(responses=s.SubjectSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The subject tree, each subject before those below it."""
-        return paged(request, [subject for subject, _ in SubjectTree().walk()], s.SubjectSerializer)
+        return paged(request, [subject for subject, _ in subject_tree().walk()], s.SubjectSerializer)
