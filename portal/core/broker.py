@@ -1,19 +1,29 @@
 """Celery, which wakes workers. It is imported on first use, so that commands without jobs start quickly."""
 
 import logging
-import sqlite3
-from contextlib import closing
+import os
+import threading
+import warnings
+from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from time import monotonic
 from typing import TYPE_CHECKING
 
 from django.conf import settings
 
 if TYPE_CHECKING:
     from celery import Celery
+    from kombu import Connection
 
 logger = logging.getLogger(__name__)
 
 DRAIN_TASK = "studyshelf.drain"
+MOST_NUDGES = 8  # for one queue at one time; a worker that wakes takes every job that is due
+QUIET_AFTER_FAULT = 5.0  # seconds
+# Without these, a Redis that has stopped answering is waited for without end. A worker's own wait lasts a second.
+REDIS_PATIENCE = {"socket_connect_timeout": 1, "socket_timeout": 3}
 
 
 @cache
@@ -23,6 +33,7 @@ def celery_app() -> "Celery":
     # The Django fix-up would put the current folder on sys.path, where it can shadow our packages.
     app = Celery("studyshelf", broker=settings.BROKER_URL, fixups=[])
     app.conf.update(
+        broker_transport="portal.core.broker_file:Transport" if _is_embedded() else None,
         task_ignore_result=True,
         task_publish_retry=False,
         worker_prefetch_multiplier=1,
@@ -30,26 +41,76 @@ def celery_app() -> "Celery":
         worker_hijack_root_logger=False,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
+        broker_channel_error_retry=True,  # as when Redis is out of memory, or has become a replica
         broker_connection_timeout=1,
-        broker_transport_options={"max_retries": 0}
-        | ({"socket_connect_timeout": 1} if settings.REDIS_URL else {}),
+        broker_transport_options={"max_retries": 0} | (REDIS_PATIENCE if settings.REDIS_URL else {}),
     )
     return app
 
 
+class _Nudges:
+    """Sent by a thread of their own, so that no request waits for the broker. A command sends them before it ends."""
+
+    def __init__(self) -> None:
+        self.sender = ThreadPoolExecutor(1)
+        self.room: dict[str, threading.Semaphore] = defaultdict(lambda: threading.Semaphore(MOST_NUDGES))
+        self.link: Connection | None = None
+        self.quiet_until = 0.0
+
+    def add(self, queue: str) -> None:
+        if self.room[queue].acquire(blocking=False):
+            self.sender.submit(self._send, queue)
+
+    def _send(self, queue: str) -> None:
+        self.room[queue].release()
+        if monotonic() < self.quiet_until:
+            return
+        try:
+            self.link = self.link or celery_app().connection_for_write()
+            celery_app().send_task(DRAIN_TASK, [queue], queue=queue, connection=self.link)
+        except Exception as error:  # Each transport has errors of its own.
+            logger.warning("The broker cannot be reached; workers look for jobs themselves: %s", error)
+            link, self.link, self.quiet_until = self.link, None, monotonic() + QUIET_AFTER_FAULT
+            if link:
+                link.collect()
+
+
+@cache
+def _nudges(process: int) -> _Nudges:
+    """Threads do not survive a fork."""
+    return _Nudges()
+
+
 def nudge(queue: str) -> None:
-    """Wake a worker. If the broker is away, the scheduler's sweep does it later."""
-    try:
-        celery_app().send_task(DRAIN_TASK, [queue], queue=queue)
-    except Exception as error:
-        logger.warning("The broker cannot be reached; jobs will wait for it: %s", error)
+    """Wake a worker. If that fails, one finds the job by itself a few seconds later."""
+    _nudges(os.getpid()).add(queue)
+
+
+def listen(queue: str, woken: Callable[[str], None]) -> None:
+    """Be a Celery worker until the process is told to stop."""
+    from celery.exceptions import SecurityWarning
+
+    # Celery warns against running as root, as one does in a container. It takes only JSON from the broker.
+    warnings.simplefilter("ignore", SecurityWarning)
+    app = celery_app()
+    app.task(name=DRAIN_TASK)(woken)
+    app.Worker(
+        hostname=f"{queue}-{os.getpid()}@%h",
+        queues=[queue],
+        pool_cls="solo",
+        quiet=True,
+        loglevel="WARNING",
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    ).start()
 
 
 def prune() -> None:
-    """The embedded broker never deletes what it has delivered."""
-    if settings.BROKER_FILE.exists():
-        with closing(sqlite3.connect(settings.BROKER_FILE)) as database, database:
-            database.execute("DELETE FROM kombu_message WHERE NOT visible")
+    if _is_embedded():
+        from portal.core import broker_file
+
+        broker_file.prune()
 
 
 def fault() -> str:
@@ -61,3 +122,7 @@ def fault() -> str:
     except Exception as error:
         return str(error) or type(error).__name__
     return ""
+
+
+def _is_embedded() -> bool:
+    return settings.BROKER_URL.startswith("sqla+")

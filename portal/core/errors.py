@@ -42,3 +42,20 @@ class TooLarge(DomainError):
 class TooFast(DomainError):
     code = "too_fast"
     status = 429
+
+
+class ServerError(DomainError):
+    code = "server_error"
+    status = 500
+
+
+class Unavailable(DomainError):
+    """No fault of the request: the same one will do once the cause has passed."""
+
+    code = "unavailable"
+    status = 503
+
+
+class DiskFull(Unavailable):
+    code = "disk_full"
+    status = 507

@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 from datetime import timedelta
 
-from django.db import DatabaseError, connection
+from django.db import Error, connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -23,7 +23,7 @@ def start_heartbeat(duty: str) -> None:
 
     def beat() -> None:
         while True:
-            with suppress(DatabaseError):
+            with suppress(Error):
                 Heartbeat(process=process, duty=duty, seen_at=timezone.now()).save()
             connection.close()
             time.sleep(EVERY.total_seconds())

@@ -15,7 +15,7 @@ def limit_rate(what: str, who: object, *, most: int, seconds: int = 60) -> None:
     key = "rate:" + hashlib.sha256(f"{what}:{who}:{window}".encode()).hexdigest()
     try:
         count = 1 if cache.add(key, 1, timeout=2 * seconds) else cache.incr(key)
-    except Exception:  # People must be able to work while the cache server is away.
+    except ValueError:  # The cache has just dropped the count, for want of room or in an outage.
         return
     if count > most:
         raise TooFast(_("That is too many in a short time. Wait a little, then try again."))

@@ -3,25 +3,49 @@
 import json
 import logging
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 
-from django.db import DatabaseError, connection
+from django.db import Error, close_old_connections, connection
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from portal.core import broker
+from portal.core.heartbeats import start_heartbeat
 from portal.core.jobs import JOB_TYPES, QUEUES
 from portal.core.models import Job
+from portal.core.outages import outage_behind
 
 logger = logging.getLogger(__name__)
 
 LEASE = timedelta(seconds=30)
 NUDGE_AGAIN_AFTER = timedelta(seconds=15)
+OVERDUE_AFTER = timedelta(seconds=3)
 RETRY_AFTER = timedelta(seconds=5)
 MOST_ATTEMPTS = 4
-MOST_NUDGES = 8
+
+
+def work(queue: str) -> None:
+    """Run the queue's jobs, one at a time, until the process is told to stop."""
+    one_at_a_time = threading.Lock()
+
+    def woken(queue: str) -> None:
+        with one_at_a_time, _surviving():
+            drain(queue)
+
+    def look_out() -> None:
+        """For jobs that no nudge has brought a worker to, so that work goes on without the broker."""
+        while True:
+            time.sleep(OVERDUE_AFTER.total_seconds())
+            with one_at_a_time, _surviving():
+                if _due(queue).filter(due_at__lt=timezone.now() - OVERDUE_AFTER).exists():
+                    drain(queue)
+
+    start_heartbeat(queue)
+    threading.Thread(target=look_out, daemon=True).start()
+    broker.listen(queue, woken)
 
 
 def drain(queue: str) -> int:
@@ -35,7 +59,9 @@ def drain(queue: str) -> int:
 
 def claim(queue: str) -> Job | None:
     while due := _due(queue).order_by("due_at", "pk").first():
-        if _as_read(due).update(attempts=due.attempts + 1, due_at=timezone.now() + LEASE):
+        # Still due, too: a periodic job that another worker has run meanwhile has the same count again.
+        unclaimed = _due(queue).filter(pk=due.pk, attempts=due.attempts)
+        if unclaimed.update(attempts=due.attempts + 1, due_at=timezone.now() + LEASE):
             due.attempts += 1
             return due
     return None
@@ -50,7 +76,7 @@ def sweep() -> None:
     for queue in QUEUES:
         forgotten = _due(queue).filter(Q(nudged_at=None) | Q(nudged_at__lt=now - NUDGE_AGAIN_AFTER))
         if forgotten.exists():
-            for _ in range(min(forgotten.update(nudged_at=now), MOST_NUDGES)):
+            for _ in range(min(forgotten.update(nudged_at=now), broker.MOST_NUDGES)):
                 broker.nudge(queue)
 
 
@@ -60,6 +86,36 @@ def schedule_periodic_jobs() -> None:
         Job(name=kind.name, queue=kind.queue, is_periodic=True) for kind in JOB_TYPES.values() if kind.every
     ]
     Job.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+@contextmanager
+def doing_it_here(name: str, /, **arguments: object) -> Iterator[None]:
+    """The block does a job's work in this process. If it does not get to its end, a worker runs the job."""
+    job = Job.objects.create(
+        name=name,
+        queue=JOB_TYPES[name].queue,
+        arguments=json.dumps(arguments, sort_keys=True),
+        attempts=1,
+        due_at=timezone.now() + LEASE,
+    )
+    try:
+        with _lease_renewed(job):
+            yield
+    except BaseException:
+        with suppress(Error):
+            _as_read(job).update(due_at=timezone.now())
+        raise
+    _settle(job, "")
+
+
+@contextmanager
+def _surviving() -> Iterator[None]:
+    try:
+        yield
+    except Error as error:
+        logger.warning("The worker cannot use the database: %s", error)
+    finally:
+        close_old_connections()
 
 
 def _due(queue: str) -> QuerySet[Job]:
@@ -79,10 +135,16 @@ def _run(job: Job) -> None:
         with _lease_renewed(job):
             JOB_TYPES[job.name].run(**json.loads(job.arguments))
     except Exception as error:
-        logger.exception("Job %s failed (attempt %d of %d)", job, job.attempts, MOST_ATTEMPTS)
         message = f"{type(error).__name__}: {error}"
+        if outage_behind(error):
+            # It is not the job's fault, so it costs no attempt, however long it lasts.
+            logger.warning("Job %s waits for an outage to pass: %s", job, message)
+            again = timezone.now() + RETRY_AFTER
+            _note(job, attempts=job.attempts - 1, error=message, due_at=again, nudged_at=None)
+            return
+        logger.exception("Job %s failed (attempt %d of %d)", job, job.attempts, MOST_ATTEMPTS)
         if job.attempts < MOST_ATTEMPTS:
-            _as_read(job).update(error=message, due_at=timezone.now() + RETRY_AFTER * job.attempts**2)
+            _note(job, error=message, due_at=timezone.now() + RETRY_AFTER * job.attempts**2)
         else:
             _settle(job, message)
     else:
@@ -92,11 +154,29 @@ def _run(job: Job) -> None:
 def _settle(job: Job, error: str) -> None:
     every = job.name in JOB_TYPES and JOB_TYPES[job.name].every
     if job.is_periodic and every:
-        _as_read(job).update(attempts=0, error=error, due_at=timezone.now() + every, nudged_at=None)
+        _note(job, attempts=0, error=error, due_at=timezone.now() + every, nudged_at=None)
     elif error:
-        _as_read(job).update(has_failed=True, error=error)
+        _note(job, has_failed=True, error=error)
     else:
-        _as_read(job).delete()
+        _persistently(_as_read(job).delete)
+
+
+def _note(job: Job, **changes: object) -> None:
+    _persistently(lambda: _as_read(job).update(**changes))
+
+
+def _persistently(write: Callable[[], object]) -> None:
+    """A job whose outcome is not written counts as having killed its worker."""
+    while True:
+        try:
+            write()
+            return
+        except Error as error:
+            if not outage_behind(error):
+                raise
+            logger.warning("Waiting for the database, to note how a job went: %s", error)
+            connection.close()
+            time.sleep(OVERDUE_AFTER.total_seconds())
 
 
 @contextmanager
@@ -105,7 +185,7 @@ def _lease_renewed(job: Job) -> Iterator[None]:
 
     def renew() -> None:
         while not finished.wait(LEASE.total_seconds() / 3):
-            with suppress(DatabaseError):
+            with suppress(Error):
                 _as_read(job).update(due_at=timezone.now() + LEASE)
             connection.close()
 

@@ -1,5 +1,8 @@
 """How refusals and faults look in a page."""
 
+import logging
+import sys
+
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -8,8 +11,13 @@ from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 
-from portal.core.errors import DomainError, Forbidden, Invalid, NotFound
+from portal.core.errors import DomainError, Forbidden, Invalid, NotFound, ServerError, Unavailable
+from portal.core.outages import outage_behind
 from portal.core.web.replies import wants_fragment
+
+logger = logging.getLogger(__name__)
+
+TRY_AGAIN_AFTER = 10  # seconds
 
 
 class RefusalMiddleware(MiddlewareMixin):
@@ -21,7 +29,10 @@ class RefusalMiddleware(MiddlewareMixin):
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, DomainError):
-            return None
+            if not (outage := outage_behind(error)):
+                return None
+            logger.warning("%s %s was not served: %s", request.method, request.path, error)
+            return _fault(request, outage)
         if isinstance(error, Forbidden | NotFound) and not request.user.is_authenticated:
             return redirect_to_login(request.get_full_path())
         return refusal(request, error)
@@ -47,6 +58,8 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     """Plain, since Django refuses these before it knows whose request it is."""
+    if outage := outage_behind(exception):  # Django blames the request for a session that it cannot save.
+        return _fault(request, outage)
     text = _("The portal could not read this request. It may be too large, or have been cut off.")
     if isinstance(exception, DisallowedHost):
         text = _("The portal does not answer at this address. Its admin can name it in STUDYSHELF_URL.")
@@ -62,8 +75,16 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    unknown = ServerError(_("The portal could not finish this request. Try again in a moment."))
+    return _fault(request, outage_behind(sys.exception()) or unknown)
+
+
+def _fault(request: HttpRequest, error: DomainError) -> HttpResponse:
     """Uses no database, which may be what failed."""
-    if request.path.startswith("/api/"):
-        detail = _("The portal could not finish this request. Try again in a moment.")
-        return JsonResponse({"code": "server_error", "detail": detail, "fields": {}}, status=500)
-    return HttpResponse(render_to_string("fault.html"), status=500)
+    if request.path.startswith("/api/") or wants_fragment(request):
+        response = refusal(request, error)
+    else:
+        response = HttpResponse(render_to_string("fault.html", {"error": error}), status=error.status)
+    if isinstance(error, Unavailable):
+        response["Retry-After"] = TRY_AGAIN_AFTER
+    return response
