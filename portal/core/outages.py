@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from django.db import Error, IntegrityError, connection, transaction
+from django.db import Error, IntegrityError, OperationalError, connection, transaction
 from django.utils.translation import gettext as _
 
 from portal.core.errors import DiskFull, Unavailable
@@ -42,20 +42,32 @@ def in_passing(patience: float = 1.0) -> Iterator[None]:
     It waits `patience` seconds for other writers and, on SQLite, not at all for the disk.
     """
     try:
-        with ExitStack() as stack:
-            is_alone = not connection.in_atomic_block
-            if is_alone and connection.vendor == "sqlite":
-                stack.enter_context(pragmas(busy_timeout=round(1000 * patience), synchronous="NORMAL"))
-            stack.enter_context(transaction.atomic())
-            if is_alone and connection.vendor == "postgresql":
-                with connection.wrap_database_errors:
-                    connection.connection.execute(f"SET LOCAL lock_timeout = {round(1000 * patience)}")
+        with _impatient_transaction(round(1000 * patience)):
             yield
     except Error as error:
         # A row that exists already was noted by another request at the same moment.
         if not isinstance(error, IntegrityError) and not outage_behind(error):
             raise
         logger.info("A passing write was left out: %s", error)
+
+
+@contextmanager
+def _impatient_transaction(milliseconds: int) -> Iterator[None]:
+    with ExitStack() as stack:
+        if connection.in_atomic_block:
+            stack.enter_context(transaction.atomic())
+        elif connection.vendor == "postgresql":
+            stack.enter_context(transaction.atomic())
+            with connection.wrap_database_errors:
+                connection.connection.execute(f"SET LOCAL lock_timeout = {milliseconds}")
+        else:
+            stack.enter_context(pragmas(busy_timeout=milliseconds, synchronous="NORMAL"))
+            try:
+                stack.enter_context(transaction.atomic())
+            except OperationalError:
+                # A block cannot be skipped, so it ends at its first write.
+                stack.enter_context(pragmas(query_only=1))
+        yield
 
 
 @contextmanager

@@ -1,15 +1,12 @@
 """Learning from searches: what was asked, and what was then opened."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-
-from django.db import DatabaseError, connection, transaction
 from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.actors import Actor, active_user, signed_in
 from portal.core.errors import NotFound
+from portal.core.outages import in_passing
 from portal.core.rates import limit_rate
 from resources.models import Resource
 from search.analyser import fold
@@ -28,27 +25,10 @@ def note_search(*, actor: Actor, results: Results) -> None:
         return
     text = " ".join(fold(results.search.text).split())[:LONGEST_KEPT]
     day, missed = timezone.localdate(), int(not len(results) or results.is_partial)
-    with _in_passing(), suppress(DatabaseError), transaction.atomic():
+    with in_passing(patience=0.025):
         tally = SearchTally.objects.filter(day=day, text=text)
         if not tally.update(searches=F("searches") + 1, misses=F("misses") + missed):
             SearchTally.objects.create(day=day, text=text, searches=1, misses=missed)
-
-
-@contextmanager
-def _in_passing() -> Iterator[None]:
-    """Better to lose a tally than to make a search wait for the disk, or for SQLite's one writer."""
-    hasty = {"busy_timeout": 25, "synchronous": "NORMAL"}
-    if connection.vendor != "sqlite" or connection.in_atomic_block:
-        hasty = {}
-    with connection.cursor() as cursor:
-        usual = {name: cursor.execute(f"PRAGMA {name}").fetchone()[0] for name in hasty}
-        try:
-            for name, value in hasty.items():
-                cursor.execute(f"PRAGMA {name} = {value}")
-            yield
-        finally:
-            for name, value in usual.items():
-                cursor.execute(f"PRAGMA {name} = {value}")
 
 
 def note_choice(*, actor: Actor, text: str, resource_id: int) -> None:
@@ -59,4 +39,5 @@ def note_choice(*, actor: Actor, text: str, resource_id: int) -> None:
         raise NotFound(_("There is no such resource."))
     if resource.owner_id != user.pk and (query := parse(text, Synonyms())).words:
         choice = Choice(query=query_key(query), resource=resource, user=user)
-        Choice.objects.bulk_create([choice], ignore_conflicts=True)
+        with in_passing():
+            Choice.objects.bulk_create([choice], ignore_conflicts=True)
