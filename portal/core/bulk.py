@@ -1,14 +1,25 @@
 """Writing more rows than the ORM can build in good time."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from typing import Any
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import astuple, dataclass
+from typing import Any, TypeVar
 
 from django.db import connection, transaction
 from django.db.models import Field, Model
 
+from portal.core.outages import pragmas
+
+Row = TypeVar("Row")
+Result = TypeVar("Result")
+
 SQLITE_CACHE_KILOBYTES = 128 * 1024
+FIRST_TURN = 100  # rows
+TURN_SECONDS = 0.5
+# SQLite keeps no queue for its lock: a writer that waits tries again every tenth of a second.
+SQLITE_PAUSE = 0.12
 
 
 @dataclass(frozen=True)
@@ -19,6 +30,10 @@ class Tally:
     changed: int = 0
     # They differ from what the portal has, and the portal's own was kept.
     overruled: int = 0
+
+    @classmethod
+    def of(cls, parts: Iterable["Tally"]) -> "Tally":
+        return cls(*map(sum, zip(*map(astuple, parts), strict=True)))
 
 
 def insert_rows(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -70,12 +85,32 @@ def refresh_statistics() -> None:
 
 
 @contextmanager
-def bulk_transaction() -> Iterator[None]:
+def roomy_cache() -> Iterator[None]:
     """SQLite's usual cache of 2 MB would write and read the same index pages over and over."""
-    with connection.cursor() as cursor, ExitStack() as stack:
-        if connection.vendor == "sqlite":
-            (usual,) = cursor.execute("PRAGMA cache_size").fetchone()
-            cursor.execute(f"PRAGMA cache_size = -{SQLITE_CACHE_KILOBYTES}")
-            stack.callback(cursor.execute, f"PRAGMA cache_size = {usual}")
+    with pragmas(cache_size=-SQLITE_CACHE_KILOBYTES) if connection.vendor == "sqlite" else nullcontext():
+        yield
+
+
+@contextmanager
+def bulk_transaction() -> Iterator[None]:
+    with roomy_cache(), transaction.atomic():
+        yield
+
+
+def in_turns(rows: Sequence[Row], write: Callable[[Sequence[Row]], Result]) -> list[Result]:
+    """Write them in short transactions, between which others get their turn. Inside a transaction, all at once."""
+    if connection.in_atomic_block:
+        return [write(rows)]
+    results: list[Result] = []
+    done, size, quickest = 0, FIRST_TURN, math.inf
+    while done < len(rows) or not results:
         with transaction.atomic():
-            yield
+            started = time.monotonic()
+            results.append(write(rows[done : done + size]))
+        seconds = time.monotonic() - started
+        done, quickest = done + size, min(quickest, seconds)
+        # What a write costs however few its rows must not shrink the turns to nothing.
+        size = math.ceil(size * min(max(TURN_SECONDS, 2 * quickest) / seconds, 4))
+        if connection.vendor == "sqlite":
+            time.sleep(min(seconds, SQLITE_PAUSE))
+    return results

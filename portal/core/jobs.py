@@ -1,7 +1,7 @@
 """Declaring jobs and asking for them. `worker.py` runs them."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
@@ -45,8 +45,12 @@ def job(*, queue: str = QUICK, every: timedelta | None = None) -> Callable[[Call
 def enqueue(name: str, /, **arguments: object) -> None:
     """Owe a job as part of the current transaction. Arguments are JSON; an equal job that waits is not doubled."""
     queue, now = JOB_TYPES[name].queue, timezone.now()
-    encoded = json.dumps(arguments, sort_keys=True)
+    text = encoded(arguments)
     # Updating the waiting row also locks it, so no worker starts on it before this transaction's work is there.
-    if not Job.objects.filter(name=name, arguments=encoded, attempts=0).update(due_at=now, nudged_at=now):
-        Job.objects.create(name=name, queue=queue, arguments=encoded, due_at=now, nudged_at=now)
+    if not Job.objects.filter(name=name, arguments=text, attempts=0).update(due_at=now, nudged_at=now):
+        Job.objects.create(name=name, queue=queue, arguments=text, due_at=now, nudged_at=now)
     transaction.on_commit(partial(broker.nudge, queue))
+
+
+def encoded(arguments: Mapping[str, object]) -> str:
+    return json.dumps(arguments, sort_keys=True)

@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from portal.core import broker
 from portal.core.heartbeats import start_heartbeat
-from portal.core.jobs import JOB_TYPES, QUEUES
+from portal.core.jobs import JOB_TYPES, QUEUES, encoded
 from portal.core.models import Job
 from portal.core.outages import outage_behind
 
@@ -94,7 +94,7 @@ def doing_it_here(name: str, /, **arguments: object) -> Iterator[None]:
     job = Job.objects.create(
         name=name,
         queue=JOB_TYPES[name].queue,
-        arguments=json.dumps(arguments, sort_keys=True),
+        arguments=encoded(arguments),
         attempts=1,
         due_at=timezone.now() + LEASE,
     )

@@ -1,31 +1,36 @@
-"""Imports a data folder into the portal: all of it, or nothing."""
+"""Imports a data folder into the portal: all of it, or nothing.
 
-from collections.abc import Callable
+One long transaction would hold up everyone else's writes. So while a portal is running, a large folder is
+written in turns, once every row has passed, and a job finishes it if this process does not.
+"""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from zlib import crc32
 
-import numpy as np
 from django.core.files import File
 from django.utils import timezone
 
 from accounts.actors import Actor, require_system
 from accounts.models import Role
-from accounts.services import importing as people
-from portal.core import audit
-from portal.core.bulk import Tally, bulk_transaction
-from portal.core.errors import Invalid
+from portal.core import audit, heartbeats
+from portal.core.bulk import Tally, bulk_transaction, roomy_cache
+from portal.core.errors import Conflict, DomainError, Invalid
+from portal.core.jobs import TRAINING, encoded
+from portal.core.models import Job
+from portal.core.outages import outage_behind
+from portal.core.worker import doing_it_here
 from portal.folder import checking
-from portal.folder.layout import ROLES
-from portal.folder.reading import Folder, course_keys, read_folder
-from recommender.engine.data import Floats, Ints
-from recommender.services.importing import import_interests
-from resources.services import importing as library
-from resources.services.importing_activity import import_events, import_ratings
+from portal.folder.layout import FILES, ROLES
+from portal.folder.reading import Folder, read_folder
+from portal.folder.writing import Progress, Writer
 from resources.services.storing import store_upload
 
-# Hears what is being done, and which share of the whole is finished.
-Progress = Callable[[str, float], None]
+FINISHING_JOB = "portal.finish_import"
+MOST_ROWS_AT_ONCE = 2000  # while a portal is running
 
 OVERRULED = {
     "users": "Accounts that differ from users.csv but are in use, and so were left as they are",
@@ -34,6 +39,10 @@ OVERRULED = {
     "courses": "Courses that keep the name and description that they have in the portal",
     "enrolments": "Enrolments that keep the role that they have in the portal",
 }
+
+
+class CutShort(DomainError):
+    """Unlike after any other refusal, some of the folder has been written."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +60,7 @@ def import_folder(
     path: Path,
     rating_scale: tuple[float, float] | None = None,
     progress: Progress = lambda step, share: None,
+    is_job: bool = False,
 ) -> Summary:
     require_system(actor)
     progress("Reading", 0)
@@ -71,8 +81,8 @@ def import_folder(
             progress("Copying files", 0.1 + 0.1 * done / len(rows))
             row.details.update(_stored(actor, folder, done, row.file))
 
-    with bulk_transaction():
-        writer = _Writer(actor, folder, progress)
+    with _all_or_nothing(folder, rating_scale, progress, is_job):
+        writer = Writer(actor, folder, progress)
         users = writer.accounts(profiles)
         resources = writer.resources(rows, users)
         writer.interests(interests, users)
@@ -89,128 +99,62 @@ def import_folder(
     return _summary(folder, writer.tallies, len(set(users.tolist())), len(courses))
 
 
+def finish_import(*, actor: Actor, path: Path, rating_scale: tuple[float, float] | None, mark: int) -> None:
+    """What is there already is skipped, as in any repeat."""
+    if not path.is_dir() or _mark(path) != mark:
+        raise Conflict(
+            f"The import of {path} was cut short, and this worker does not find that folder as it was. "
+            "Run `studyshelf import_data` on it again."
+        )
+    import_folder(actor=actor, path=path, rating_scale=rating_scale, is_job=True)
+
+
+@contextmanager
+def _all_or_nothing(
+    folder: Folder, rating_scale: tuple[float, float] | None, progress: Progress, is_job: bool
+) -> Iterator[None]:
+    if is_job:
+        with roomy_cache():
+            yield
+        return
+    # Two imports at once would each take the same events for new.
+    unfinished = Job.objects.filter(name=FINISHING_JOB, has_failed=False)
+    while unfinished.exists() and heartbeats.living().filter(duty=TRAINING).exists():
+        progress("Waiting its turn", 0.2)
+        time.sleep(1)
+    path = folder.path.resolve()
+    arguments = {"path": str(path), "rating_scale": rating_scale, "mark": _mark(path)}
+    earlier = Job.objects.filter(name=FINISHING_JOB, arguments=encoded(arguments))
+    if sum(map(len, folder.tables.values())) <= MOST_ROWS_AT_ONCE or not heartbeats.living().exists():
+        with bulk_transaction():
+            earlier.delete()
+            yield
+        return
+    earlier.delete()
+    try:
+        with roomy_cache(), doing_it_here(FINISHING_JOB, **arguments):
+            yield
+    except (Exception, KeyboardInterrupt) as error:
+        cause = outage_behind(error) or str(error) or "It was interrupted."
+        raise CutShort(
+            f"The import stopped part of the way, and the portal will finish it. {cause}"
+        ) from error
+
+
+def _mark(path: Path) -> int:
+    """Changes when one of the folder's tables does."""
+    tables = sorted(file for file in path.iterdir() if file.stem.lower() in FILES)
+    return crc32(
+        repr([(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in tables]).encode()
+    )
+
+
 def _stored(actor: Actor, folder: Folder, row: int, path: Path) -> dict[str, object]:
     try:
         with path.open("rb") as file:
             return store_upload(actor=actor, upload=File(file, path.name))
     except Invalid as refusal:
         raise folder.tables["resources"].refusal(row, "file", refusal.message) from None
-
-
-class _Writer:
-    """`users` and `resources` are primary keys, in the order of the folder's numbers."""
-
-    def __init__(self, actor: Actor, folder: Folder, progress: Progress) -> None:
-        self.actor, self.folder, self.progress = actor, folder, progress
-        self.tallies: dict[str, Tally] = {}
-
-    def accounts(self, profiles: list[dict[str, Any]]) -> Ints:
-        self.progress("Accounts", 0.2)
-        usernames = self.folder.users.ids
-        profiles = profiles + [{}] * (len(usernames) - len(profiles))
-        keys, self.tallies["users"] = people.import_accounts(
-            actor=self.actor,
-            accounts=list(zip(usernames, profiles, strict=True)),
-            teachers=set(self.folder.tables["resources"].column("owner").values),
-        )
-        return np.array(keys, dtype=np.int64)
-
-    def resources(self, rows: list[checking.ResourceRow], users: Ints) -> Ints:
-        self.progress("Resources", 0.3)
-        subjects, self.tallies["subjects"] = library.import_subjects(
-            actor=self.actor, paths=(row.subject for row in rows)
-        )
-        ids = self.folder.resources.ids
-        listed = [
-            library.IncomingResource(
-                folder_id,
-                row.details | ({"subject_id": subjects[row.subject]} if row.subject else {}),
-                int(users[self.folder.users.numbers[row.owner]]) if row.owner else None,
-                row.visibility,
-                row.release_at,
-                row.published_at,
-            )
-            for folder_id, row in zip(ids, rows, strict=False)
-        ]
-        placeholders = [library.IncomingResource(folder_id) for folder_id in ids[len(rows) :]]
-        keys, self.tallies["resources"] = library.import_resources(
-            actor=self.actor, resources=listed + placeholders
-        )
-        return np.array(keys, dtype=np.int64)
-
-    def interests(self, rows: dict[int, tuple[list[library.SubjectPath], list[str]]], users: Ints) -> None:
-        named = (path for paths, _ in rows.values() for path in paths)
-        subjects, _ = library.import_subjects(actor=self.actor, paths=named)
-        self.tallies["interests"] = import_interests(
-            actor=self.actor,
-            interests={
-                int(users[row]): ([subjects[path] for path in paths], goals)
-                for row, (paths, goals) in rows.items()
-            },
-        )
-
-    def activity(self, users: Ints, resources: Ints, stars: Floats) -> None:
-        events, ratings = self.folder.events, self.folder.ratings
-        self.progress("Events", 0.4)
-        self.tallies["events"] = import_events(
-            actor=self.actor,
-            user=users[events.user],
-            resource=resources[events.resource],
-            action=events.action,
-            time=events.time,
-            progress=lambda share: self.progress("Events", 0.4 + 0.5 * share),
-        )
-        self.progress("Ratings", 0.9)
-        reviews = self.folder.tables["ratings"].texts("review")
-        columns = (
-            users[ratings.user].tolist(),
-            resources[ratings.resource].tolist(),
-            stars.tolist(),
-            checking.moments(ratings.time),
-            [reviews[row] or None for row in self.folder.rating_rows.tolist()],
-        )
-        self.tallies["ratings"] = import_ratings(actor=self.actor, ratings=zip(*columns, strict=True))
-
-    def trust_and_groups(self, users: Ints) -> None:
-        self.progress("Trust and groups", 0.95)
-        trust, memberships, table = self.folder.trust, self.folder.memberships, self.folder.tables["groups"]
-        links = zip(
-            users[trust.user].tolist(), users[trust.trusted].tolist(), trust.weight.tolist(), strict=True
-        )
-        self.tallies["trust links"] = people.import_trust(actor=self.actor, links=links)
-        ids = self.folder.groups.ids
-        members = zip(memberships.group.tolist(), users[memberships.user].tolist(), strict=True)
-        self.tallies["groups"], self.tallies["memberships"] = people.import_groups(
-            actor=self.actor,
-            members=[(ids[group], user) for group, user in members],
-            names={
-                group: name
-                for group, name in zip(table.texts("group"), table.texts("name"), strict=True)
-                if name
-            },
-        )
-
-    def courses(
-        self, courses: dict[people.CourseKey, dict[str, str]], roles: list[str], users: Ints, resources: Ints
-    ) -> None:
-        folder = self.folder
-        keys, self.tallies["courses"] = people.import_courses(actor=self.actor, courses=courses)
-        table = folder.tables["enrolments"]
-        enrolments = zip(
-            map(keys.__getitem__, course_keys(table)),
-            users[folder.users.add_column(table.column("user"))].tolist(),
-            (role == Role.TEACHER for role in roles),
-            strict=True,
-        )
-        self.tallies["enrolments"] = people.import_enrolments(actor=self.actor, enrolments=enrolments)
-        table = folder.tables["sections"]
-        placements = zip(
-            map(keys.__getitem__, course_keys(table)),
-            table.texts("section"),
-            resources[folder.resources.add_column(table.column("resource"))].tolist(),
-            strict=True,
-        )
-        self.tallies["section entries"] = library.import_placements(actor=self.actor, placements=placements)
 
 
 def _summary(folder: Folder, tallies: dict[str, Tally], accounts: int, courses: int) -> Summary:

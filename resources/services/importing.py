@@ -71,10 +71,15 @@ def import_subjects(
     return keys, Tally(added)
 
 
-def import_resources(*, actor: Actor, resources: Sequence[IncomingResource]) -> tuple[list[int], Tally]:
-    """Returns their primary keys. New ones are published; known ones get a new version if their row changed."""
+def import_resources(
+    *, actor: Actor, resources: Sequence[IncomingResource], keys: dict[str, int] | None = None
+) -> tuple[list[int], Tally]:
+    """Returns their primary keys. New ones are published; known ones get a new version if their row changed.
+
+    A caller that comes back with more passes the portal's `keys` by folder id, to which the new ones are added.
+    """
     require_system(actor)
-    keys = keys_by_folder_id(Resource.objects.all())
+    keys = keys_by_folder_id(Resource.objects.all()) if keys is None else keys
     added: list[int] = []
     outcomes: Counter[str] = Counter()
     for start in range(0, len(resources), BATCH):

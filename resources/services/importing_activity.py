@@ -1,6 +1,6 @@
-"""Events and ratings in bulk, with the shelves and totals that follow. The caller holds the transaction."""
+"""Events and ratings in bulk, with the shelves and totals that follow. In turns, or in the caller's transaction."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
@@ -9,7 +9,7 @@ from django.db.models import Max, Model
 from numpy.typing import NDArray
 
 from accounts.actors import Actor, require_system
-from portal.core.bulk import Tally, insert_rows, refresh_statistics
+from portal.core.bulk import Result, Tally, in_turns, insert_rows, refresh_statistics
 from resources.models import Action, Event, Rating, Resource, ShelfEntry
 from resources.services.totals import refresh_totals
 
@@ -55,21 +55,26 @@ def import_events(
     require_system(actor)
     microseconds = np.where(np.isnan(time), NO_TIME, np.round(np.nan_to_num(time) * 1e6).astype(np.int64))
     incoming = np.column_stack([user, resource, action, microseconds])
-    new = incoming[_beyond(_stored_events(), incoming)] if len(incoming) else incoming
-    if not len(new):
+    if not len(incoming):
         return Tally()
-    last = _last_key(Event)
-    for start in range(0, len(new), BATCH):
-        insert_rows(
-            Event, ["user_id", "resource_id", "action", "time"], _event_rows(new[start : start + BATCH])
-        )
-        progress(0.5 * start / len(new))
+    new = incoming[_beyond(_stored_events(), incoming)]
     view, favourite, plan, complete = (
         f"MAX(CASE WHEN action = {kind:d} THEN id ELSE 0 END)" for kind in Action
     )
-    _shelve(Event, last, f"{view} > 0, {favourite} > 0, {plan} > {complete}, {complete} > 0")
-    progress(0.9)
-    _recount(np.unique(new[:, 1]).tolist())
+    written = 0
+
+    def write(rows: NDArray[np.intp]) -> None:
+        nonlocal written
+        last = _last_key(Event)
+        for start in range(0, len(rows), BATCH):
+            batch = new[rows[start : start + BATCH]]
+            insert_rows(Event, ["user_id", "resource_id", "action", "time"], _event_rows(batch))
+            written += len(batch)
+            progress(0.8 * written / len(new))
+        _shelve(Event, last, f"{view} > 0, {favourite} > 0, {plan} > {complete}, {complete} > 0")
+
+    _user_by_user(new[:, 0], write)
+    _recount(np.unique(resource).tolist())
     return Tally(len(new))
 
 
@@ -80,16 +85,43 @@ def import_ratings(*, actor: Actor, ratings: Iterable[IncomingRating]) -> Tally:
     if not wanted:
         return Tally()
     owned = Resource.objects.exclude(owner=None).values_list("owner", "pk")
-    overruled = sum(wanted.pop(pair, None) is not None for pair in owned.iterator())
-    changed = []
-    stored = Rating.objects.values_list("pk", "user", "resource", "stars", "time", "comment")
+    own = Tally(overruled=sum(wanted.pop(pair, None) is not None for pair in owned.iterator()))
+    items = list(wanted.items())
+    tallies = _user_by_user(
+        np.array([user for user, _ in wanted]), lambda rows: _write_ratings(dict(items[row] for row in rows))
+    )
+    _recount(sorted({resource for _, resource in wanted}))
+    return Tally.of([own, *tallies])
+
+
+def _user_by_user(users: NDArray[np.integer], write: Callable[[NDArray[np.intp]], Result]) -> list[Result]:
+    """`write` gets the numbers of some users' rows, in order. A shelf follows from all of a user's rows."""
+    if not len(users):
+        return []
+    order = np.argsort(users, kind="stable")
+    # Turns are measured in rows, and each moves on to the start of the next user.
+    starts = np.append(np.unique(users[order], return_index=True)[1], len(users))
+
+    def turn(span: Sequence[int]) -> Result:
+        first, last = starts[starts.searchsorted([span[0], span[-1] + 1])]
+        return write(np.sort(order[first:last]))
+
+    return in_turns(range(len(users)), turn)
+
+
+def _write_ratings(wanted: dict[tuple[int, int], tuple[float, datetime | None, str | None]]) -> Tally:
+    if not wanted:
+        return Tally()
+    changed, overruled = [], 0
+    theirs = Rating.objects.filter(user__gte=min(wanted)[0], user__lte=max(wanted)[0])
+    stored = theirs.values_list("pk", "user", "resource", "stars", "time", "comment")
     for pk, user, resource, old_stars, old_time, old_review in stored.iterator():
         stars, time, review = wanted.pop((user, resource), (old_stars, old_time, old_review))
         review = old_review if review is None else review
         if (stars, review) == (old_stars, old_review):
             continue
         if old_time is None or (time is not None and time >= old_time):
-            changed.append(Rating(pk=pk, resource_id=resource, stars=stars, time=time, comment=review))
+            changed.append(Rating(pk=pk, stars=stars, time=time, comment=review))
         else:
             overruled += 1
     Rating.objects.bulk_update(changed, ["stars", "time", "comment"], batch_size=300)
@@ -97,7 +129,6 @@ def import_ratings(*, actor: Actor, ratings: Iterable[IncomingRating]) -> Tally:
     rows = ((*pair, stars, adapt(time), review or "") for pair, (stars, time, review) in wanted.items())
     insert_rows(Rating, ["user_id", "resource_id", "stars", "time", "comment"], rows)
     _shelve(Rating, last, "FALSE, FALSE, FALSE, FALSE")
-    _recount(list({resource for _, resource in wanted} | {rating.resource_id for rating in changed}))
     return Tally(len(wanted), len(changed), overruled)
 
 
@@ -141,6 +172,11 @@ def _shelve(source: type[Model], after_key: int, marks: str) -> None:
 
 
 def _recount(resource_ids: list[int]) -> None:
+    """Also those with no new rows, which an import that was cut short may have written and not counted."""
+
+    def recount(ids: Sequence[int]) -> None:
+        for start in range(0, len(ids), BATCH):
+            refresh_totals(Resource.objects.filter(pk__in=ids[start : start + BATCH]))
+
     refresh_statistics()
-    for start in range(0, len(resource_ids), BATCH):
-        refresh_totals(Resource.objects.filter(pk__in=resource_ids[start : start + BATCH]))
+    in_turns(resource_ids, recount)

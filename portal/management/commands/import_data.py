@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from accounts.actors import SYSTEM
 from portal.core.errors import DomainError
-from portal.folder.importing import Summary, import_folder
+from portal.folder.importing import CutShort, Summary, import_folder
 
 
 def scale(text: str) -> tuple[float, float]:
@@ -45,6 +45,8 @@ class Command(BaseCommand):
 
             try:
                 summary = import_folder(actor=SYSTEM, path=folder, rating_scale=rating_scale, progress=show)
+            except CutShort:
+                raise
             except DomainError as refusal:
                 raise type(refusal)(f"Nothing was imported.\n{refusal.message}") from None
         self.report(summary)
