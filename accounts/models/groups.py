@@ -1,9 +1,12 @@
+from functools import cached_property
+
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models.users import User
+from portal.core.prepared import prepared
 
 
 class Fusion(models.TextChoices):
@@ -30,6 +33,11 @@ class StudyGroup(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("groups:group", args=[self.pk])
 
+    @cached_property
+    def members(self) -> list[User]:
+        """Longest-standing first, and without suspended accounts."""
+        return [membership.user for membership in active_memberships([self.pk])]
+
 
 class Membership(models.Model):
     """A full member. An invitation is not one."""
@@ -42,6 +50,12 @@ class Membership(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user} in {self.group}"
+
+
+@prepared
+def active_memberships(group_ids: list[int]) -> models.QuerySet[Membership]:
+    active = Membership.objects.filter(group__in=group_ids, user__is_active=True)
+    return active.select_related("user__role").order_by("pk")
 
 
 class Invitation(models.Model):

@@ -7,14 +7,14 @@ from accounts.actors import SYSTEM, Actor, active_user, signed_in
 from accounts.models import Course, Enrolment
 from accounts.selectors.audiences import courses_run_by
 from portal.core.errors import Forbidden, NotFound
+from portal.core.prepared import prepared
 
 
 def courses(actor: Actor, matching: str = "") -> QuerySet[Course]:
     """Each has `teaching`, the enrolments of its teachers, fetched for all at once."""
     if actor is not SYSTEM:
         signed_in(actor)
-    teaching = Enrolment.objects.filter(is_teacher=True).select_related("user").order_by("pk")
-    found = Course.objects.prefetch_related(Prefetch("enrolments", teaching, to_attr="teaching"))
+    found = Course.objects.prefetch_related(Prefetch("enrolments", _teaching(), to_attr="teaching"))
     for word in matching.split()[:10]:
         found = found.filter(Q(code__icontains=word) | Q(name__icontains=word) | Q(term__icontains=word))
     return found
@@ -30,13 +30,14 @@ def other_courses(actor: Actor, matching: str = "") -> QuerySet[Course]:
 
 
 def get_course(actor: Actor, course_id: int) -> Course:
-    if course := courses(actor).filter(pk=course_id).first():
+    if course := _course(actor, course_id).first():
+        course.teaching = list(_teaching_in(course))  # type: ignore[attr-defined]
         return course
     raise NotFound(_("There is no such course."))
 
 
 def may_run(actor: Actor, course: Course) -> bool:
-    return courses_run_by(actor).filter(pk=course.pk).exists()
+    return bool(_run(actor, course))
 
 
 def get_run_course(actor: Actor, course_id: int) -> Course:
@@ -47,7 +48,7 @@ def get_run_course(actor: Actor, course_id: int) -> Course:
 
 
 def is_enrolled(actor: Actor, course: Course) -> bool:
-    return course.enrolments.filter(user=active_user(actor)).exists()
+    return bool(_enrolment(actor, course))
 
 
 def roster(actor: Actor, course_id: int, matching: str = "") -> QuerySet[Enrolment]:
@@ -60,3 +61,27 @@ def roster(actor: Actor, course_id: int, matching: str = "") -> QuerySet[Enrolme
 
 def _own_ids(actor: Actor) -> QuerySet:
     return Enrolment.objects.filter(user=active_user(actor)).values("course")
+
+
+def _teaching() -> QuerySet[Enrolment]:
+    return Enrolment.objects.filter(is_teacher=True).select_related("user").order_by("pk")
+
+
+@prepared
+def _teaching_in(course: Course) -> QuerySet[Enrolment]:
+    return _teaching().filter(course=course)
+
+
+@prepared
+def _course(actor: Actor, course_id: int) -> QuerySet[Course]:
+    return courses(actor).filter(pk=course_id)
+
+
+@prepared
+def _run(actor: Actor, course: Course) -> QuerySet[Course]:
+    return courses_run_by(actor).filter(pk=course.pk)
+
+
+@prepared
+def _enrolment(actor: Actor, course: Course) -> QuerySet:
+    return _own_ids(actor).filter(course=course)

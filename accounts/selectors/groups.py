@@ -1,40 +1,46 @@
 """Study groups as their members see them. To anyone else, a group does not exist."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 
-from django.db.models import Prefetch, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.actors import Actor, active_user, signed_in
-from accounts.models import Invitation, Membership, StudyGroup, User
+from accounts.models import Invitation, StudyGroup, User
+from accounts.models.groups import active_memberships
 from accounts.selectors.people import people
 from portal.core.errors import Forbidden, NotFound
+from portal.core.prepared import prepared
 
 INVITATION_LASTS = timedelta(days=30)
 
 
+@prepared
 def own_groups(actor: Actor) -> QuerySet[StudyGroup]:
-    """With their members loaded, for `members_of`."""
-    memberships = Membership.objects.select_related("user__role").order_by("pk")
-    groups = StudyGroup.objects.filter(pk__in=signed_in(actor).memberships.values("group"))
-    return groups.prefetch_related(Prefetch("memberships", memberships)).order_by("name", "pk")
+    return StudyGroup.objects.filter(memberships__user=signed_in(actor)).order_by("name", "pk")
+
+
+def with_members(groups: Iterable[StudyGroup]) -> list[StudyGroup]:
+    """With the members of all of them read at once."""
+    listed = list(groups)
+    memberships = list(active_memberships([group.pk for group in listed]))
+    for group in listed:
+        group.members = [each.user for each in memberships if each.group_id == group.pk]
+    return listed
 
 
 def get_group(actor: Actor, group_id: int) -> StudyGroup:
-    if group := own_groups(actor).filter(pk=group_id).first():
-        return group
+    for group in own_groups(actor):
+        if group.pk == group_id:
+            return group
     raise NotFound(_("This study group does not exist, or you are not in it."))
-
-
-def members_of(group: StudyGroup) -> list[User]:
-    """Of a group from `own_groups`: longest-standing first, and without suspended accounts."""
-    return [membership.user for membership in group.memberships.all() if membership.user.is_active]
 
 
 def owner_of(group: StudyGroup) -> User | None:
     """While the owner's account is suspended or gone, the longest-standing member stands in."""
-    members = members_of(group)
+    members = group.members
     return next((user for user in members if user.pk == group.owner_id), members[0] if members else None)
 
 
@@ -67,3 +73,7 @@ def people_to_invite(actor: Actor, group: StudyGroup, matching: str) -> QuerySet
     found = people(actor, matching) if matching else people(actor).filter(trusted_by__user=signed_in(actor))
     invited = open_invitations().filter(group=group).values("user")
     return found.exclude(memberships__group=group).exclude(pk__in=invited)
+
+
+def members_of(group: StudyGroup) -> list[User]:
+    return group.members

@@ -16,7 +16,6 @@ from accounts.selectors.groups import (
     get_group,
     get_owned_group,
     invitations_to,
-    members_of,
     open_invitations,
     owner_of,
     recent_invitations,
@@ -65,7 +64,7 @@ def invite(*, actor: Actor, group_id: int, user_id: int) -> Invitation:
     waiting = open_invitations().filter(group=group)
     if invitation := waiting.filter(user=person).first():
         return invitation
-    if person in members_of(group):
+    if person in group.members:
         raise Conflict(_("%(name)s is already in the group.") % {"name": person})
     if group.memberships.count() + waiting.count() >= MOST_MEMBERS:
         message = _("A study group has at most %(count)d members, with those who are invited.")
@@ -91,7 +90,7 @@ def answer_invitation(*, actor: Actor, group_id: int, accept: bool) -> StudyGrou
         waiting.update(state=Invitation.State.DECLINED, time=timezone.now())
         return group
     waiting.update(state=Invitation.State.CLOSED)
-    _announce(group, Change.JOINED, members_of(group), user)
+    _announce(group, Change.JOINED, group.members, user)
     _add_member(group, user)
     return group
 
@@ -103,7 +102,7 @@ def remove_member(*, actor: Actor, group_id: int, user_id: int) -> None:
     _lock(group_id)
     group = (get_group if user_id == user.pk else get_owned_group)(user, group_id)
     member = _member(group, user_id)
-    staying = [other for other in members_of(group) if other != member]
+    staying = [other for other in group.members if other != member]
     if not staying:
         _delete(user, group)
         return
@@ -157,7 +156,7 @@ def _saved(group: StudyGroup) -> StudyGroup:
 
 
 def _member(group: StudyGroup, user_id: int) -> User:
-    for member in members_of(group):
+    for member in group.members:
         if member.pk == user_id:
             return member
     raise NotFound(_("This person is not in the group."))
@@ -193,7 +192,7 @@ def _hand_over(by: User, group: StudyGroup, heir: User) -> None:
 
 
 def _delete(by: User, group: StudyGroup) -> None:
-    _announce(group, Change.DELETED, members_of(group), by)
+    _announce(group, Change.DELETED, group.members, by)
     audit.record(by, "group.deleted", group)
     group.delete()
     counters.bump(counters.VISIBILITY)

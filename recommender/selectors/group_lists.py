@@ -12,10 +12,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from accounts.actors import Actor, signed_in
-from accounts.models import StudyGroup
-from accounts.selectors.groups import members_of
+from accounts.models import StudyGroup, User
+from portal.core.prepared import prepared
 from recommender.models import PlanItem, Vote
-from resources.models import Placement, Resource
+from resources.models import Placement, Resource, Share
 from resources.selectors.cards import cards
 from resources.selectors.groups import cards_for_group, seen_by_all
 
@@ -39,29 +39,23 @@ def in_order(group: StudyGroup, chosen_ids: Sequence[int]) -> list[int]:
     It leaves out what is in the shared plan, and whatever some member may not see at this moment.
     """
     balance = Counter[int]()
-    for resource, value in _votes(group).order_by("pk").values_list("resource", "value"):
+    for resource, value, _voter in _votes(group):
         balance[resource] += value
-    planned = set(group.plan.values_list("resource", flat=True))
-    shared = (
-        group.shares.exclude(resource__in=planned).filter(resource__trashed_at=None).order_by("-resource")
-    )
-    wanted = [*shared.values_list("resource", flat=True)[:SHARED_LISTED], *chosen_ids, *balance]
+    planned = {item.resource_id for item in _plan(group)}
+    shared = [pk for pk in _shared(group) if pk not in planned]
+    wanted = [*shared[:SHARED_LISTED], *chosen_ids, *balance]
     ids = [pk for pk in dict.fromkeys(wanted) if pk not in planned]
-    seen = seen_by_all(Resource.objects.filter(pk__in=ids), members_of(group))
+    seen = seen_by_all(ids, group.members)
     return sorted((pk for pk in ids if pk in seen), key=lambda pk: -balance[pk])
 
 
 def with_votes(actor: Actor, group: StudyGroup, resource_ids: Sequence[int]) -> list[Listed]:
     """For ids from `in_order`."""
     user = signed_in(actor)
-    votes = list(
-        _votes(group).filter(resource__in=resource_ids).values_list("resource", "value", "membership__user")
-    )
+    votes = list(_votes(group))
     counts = Counter((resource, value) for resource, value, _voter in votes)
     own = {resource: value for resource, value, voter in votes if voter == user.pk}
-    shared = set(group.shares.filter(resource__in=resource_ids).values_list("resource", flat=True))
-    placed = Placement.objects.filter(resource__in=resource_ids, section__course__enrolments__user=user)
-    courses = dict(placed.values_list("resource", "section__course__name"))
+    shared, courses = set(_shared(group)), dict(_own_courses(user, list(resource_ids)))
     return [
         Listed(
             resource,
@@ -76,15 +70,34 @@ def with_votes(actor: Actor, group: StudyGroup, resource_ids: Sequence[int]) -> 
 
 def shared_plan(actor: Actor, group: StudyGroup) -> list[PlanItem]:
     """What is still to do, then what is done. An item is hidden while some member may not see it."""
-    items = {item.resource_id: item for item in group.plan.select_related("added_by")}
+    items = {item.resource_id: item for item in _plan(group)}
     visible = cards_for_group(actor, group, items) if items else []
     for resource in visible:
         items[resource.pk].resource = resource
     return [items[resource.pk] for resource in visible]
 
 
-def _votes(group: StudyGroup) -> QuerySet[Vote]:
-    return Vote.objects.filter(membership__group=group, membership__user__is_active=True)
+@prepared
+def _votes(group: StudyGroup) -> QuerySet[Vote, tuple[int, int, int]]:
+    votes = Vote.objects.filter(membership__group=group, membership__user__is_active=True)
+    return votes.order_by("pk").values_list("resource", "value", "membership__user")
+
+
+@prepared
+def _plan(group: StudyGroup) -> QuerySet[PlanItem]:
+    return PlanItem.objects.filter(group=group).select_related("added_by")
+
+
+@prepared
+def _shared(group: StudyGroup) -> QuerySet[Share, int]:
+    shares = Share.objects.filter(group=group, resource__trashed_at=None)
+    return shares.order_by("-resource").values_list("resource", flat=True)
+
+
+@prepared
+def _own_courses(user: User, resource_ids: list[int]) -> QuerySet[Placement, tuple[int, str]]:
+    placed = Placement.objects.filter(resource__in=resource_ids, section__course__enrolments__user=user)
+    return placed.values_list("resource", "section__course__name")
 
 
 def _reason(resource: Resource, is_shared: bool, own_course: str | None) -> str:

@@ -3,13 +3,16 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
+from accounts.models import User
+from portal.core.prepared import prepared
 from recommender.models import Shelf
 from recommender.selectors.reasons import Pick, Wording, earlier_resources
 from recommender.selectors.situations import Situation
-from resources.models import Resource, ShelfEntry
-from resources.selectors.cards import for_cards
+from resources.models import Resource
+from resources.selectors.cards import cards_by_id, entries_of
 
 
 @dataclass(frozen=True)
@@ -27,11 +30,9 @@ class Sight:
 
     def __init__(self, situation: Situation, picks: Iterable[Pick]) -> None:
         user, picks = situation.user, list(picks)
-        ids = earlier_resources(picks).union(pk for pk, _ in picks)
-        rows = list(Resource.objects.visible_to(user).filter(pk__in=ids).values_list("pk", "title", "owner"))
-        self._entries = {
-            entry.resource_id: entry for entry in ShelfEntry.objects.filter(user=user, resource__in=ids)
-        }
+        ids = list(earlier_resources(picks).union(pk for pk, _ in picks))
+        rows = list(_visible(user, ids))
+        self._entries, self._today = entries_of(user, ids), timezone.localdate()
         self._wording = Wording(situation, {pk: title for pk, title, _ in rows}, self._entries)
         self._offered = {pk for pk, _, owner in rows if owner != user.pk} - situation.dismissed.keys()
 
@@ -45,8 +46,8 @@ class Sight:
 
     def recommendations(self, shelves: Mapping[Shelf, list[Pick]]) -> dict[Shelf, list[Recommendation]]:
         """For picks that are standing. One more query."""
-        ids = {pk for picks in shelves.values() for pk, _ in picks}
-        found = {resource.pk: resource for resource in for_cards(Resource.objects.filter(pk__in=ids))}
+        ids = list({pk for picks in shelves.values() for pk, _ in picks})
+        found = {resource.pk: resource for resource in cards_by_id(ids)}
         for pk, resource in found.items():
             resource.entry = self._entries.get(pk)
         return {
@@ -60,10 +61,15 @@ class Sight:
 
     def _belongs(self, shelf: str, pick: Pick) -> bool:
         if entry := self._entries.get(pick[0]):
-            is_from_today = entry.first_at and timezone.localdate(entry.first_at) == timezone.localdate()
+            is_from_today = entry.first_at and timezone.localdate(entry.first_at) == self._today
             return not entry.completed and (
                 shelf == Shelf.CONTINUE or (shelf == Shelf.TODAY and bool(is_from_today))
             )
         if shelf == Shelf.TRUSTED:
             return self._wording.liked_by(pick[1][0][1]) is not None
         return shelf != Shelf.CONTINUE
+
+
+@prepared
+def _visible(user: User, ids: list[int]) -> QuerySet[Resource, tuple[int, str, int | None]]:
+    return Resource.objects.visible_to(user).filter(pk__in=ids).values_list("pk", "title", "owner")

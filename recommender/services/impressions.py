@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.actors import Actor, require_system, signed_in
 from accounts.models import User
+from portal.core.prepared import prepared
+from portal.core.tallies import add_to
 from recommender.models import Impression, ShelfDay
 from resources.models import Action, Resource
 
@@ -21,8 +23,7 @@ OPENED_WITHIN = timedelta(days=1)
 def record_impressions(*, actor: Actor, shown: Iterable[tuple[str, int]]) -> None:
     """Pairs of shelf and resource id. Each counts once a day, so seeing a page again writes nothing."""
     user, today, pairs = signed_in(actor), timezone.localdate(), set(shown)
-    known = Impression.objects.filter(user=user, day=today).values_list("shelf", "resource")
-    if not pairs or not (new := pairs - set(known)):
+    if not pairs or not (new := pairs - set(_shown_on(user.pk, today))):
         return
     with transaction.atomic():
         rows = [Impression(user=user, day=today, shelf=shelf, resource_id=pk) for shelf, pk in new]
@@ -38,8 +39,8 @@ def record_outcome(*, actor: Actor, resource: Resource, action: Action) -> None:
         signed_in(actor),
         ("opened", OPENED_WITHIN) if action == Action.VIEW else ("completed", KEPT_FOR),
     )
-    shown = Impression.objects.filter(user=user, day__gte=timezone.localdate() - within, resource=resource)
-    latest = {impression.shelf: impression for impression in shown.order_by("day")}.values()
+    shown = _showings(user.pk, resource.pk, timezone.localdate() - within)
+    latest = {impression.shelf: impression for impression in shown}.values()
     if credited := [impression for impression in latest if not getattr(impression, outcome)]:
         Impression.objects.filter(pk__in=[impression.pk for impression in credited]).update(**{outcome: True})
         _count(user, outcome, ((impression.day, impression.shelf) for impression in credited))
@@ -55,7 +56,14 @@ def _count(user: User, column: str, places: Iterable[tuple[date, str]]) -> None:
         return
     # In one order, so that two requests never wait for each other's rows.
     for (day, shelf), count in sorted(Counter(places).items()):
-        total = ShelfDay.objects.filter(day=day, shelf=shelf)
-        if not total.update(**{column: F(column) + count}):
-            ShelfDay.objects.get_or_create(day=day, shelf=shelf)
-            total.update(**{column: F(column) + count})
+        add_to(ShelfDay, {"day": day, "shelf": shelf}, **{column: count})
+
+
+@prepared
+def _shown_on(user_id: int, day: date) -> QuerySet[Impression, tuple[str, int]]:
+    return Impression.objects.filter(user=user_id, day=day).values_list("shelf", "resource")
+
+
+@prepared
+def _showings(user_id: int, resource_id: int, since: date) -> QuerySet[Impression]:
+    return Impression.objects.filter(user=user_id, day__gte=since, resource=resource_id).order_by("day")

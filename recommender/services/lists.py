@@ -4,9 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.actors import Actor, signed_in
+from portal.core.prepared import prepared
 from recommender.models import Shelf, StudentLists
 from recommender.selectors.plain_picks import new_picks
 from recommender.selectors.reasons import Pick
@@ -64,13 +66,18 @@ def store(rows: Sequence[StudentLists]) -> None:
     )
 
 
+@prepared
+def _stored(user_id: int) -> QuerySet[StudentLists]:
+    return StudentLists.objects.filter(user=user_id)
+
+
 class _Lists:
     """One student's, for one request."""
 
     def __init__(self, actor: Actor) -> None:
         user = signed_in(actor)
         self.situation = situations_of([user])[0]
-        self._row = StudentLists.objects.filter(user=user).first() or StudentLists(user=user)
+        self._row = _stored(user.pk).first() or StudentLists(user=user)
         self._chooser = Chooser([self.situation])
         self._wanted: list[Shelf] = []
         self._sight: Sight | None = None

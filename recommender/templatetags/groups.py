@@ -1,5 +1,7 @@
 """What other pages show of assignments and study groups. The includes in templates/groups/ call these."""
 
+from typing import Any
+
 from django import template
 from django.db.models import QuerySet
 
@@ -15,17 +17,13 @@ LATEST_SHOWN = 5
 
 
 @register.simple_tag
-def due_work(actor: Actor, **narrowed: object) -> list[assignments.Work]:
+def due_work(actor: Actor, **narrowed: Any) -> list[assignments.Work]:
     return assignments.due_work(actor, **narrowed) if active_user(actor) else []
 
 
 @register.simple_tag
 def assignments_holding(actor: Actor, resource: Resource) -> list[Assignment]:
-    return (
-        list(assignments.current_assignments(actor).filter(items__resource=resource))
-        if active_user(actor)
-        else []
-    )
+    return assignments.assignments_holding(actor, resource) if active_user(actor) else []
 
 
 @register.simple_tag
@@ -37,7 +35,7 @@ def assignments_set(actor: Actor, audience: Course | StudyGroup) -> list[assignm
 
 @register.simple_tag
 def groups_of(actor: Actor) -> list[StudyGroup]:
-    return list(own_groups(actor).prefetch_related(None)) if active_user(actor) else []
+    return list(own_groups(actor)) if active_user(actor) else []
 
 
 @register.filter

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date, timedelta
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
@@ -11,9 +11,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.actors import SYSTEM, Actor, active_user, can, signed_in
-from accounts.models import Enrolment, Membership, Permission, User
+from accounts.models import Course, Enrolment, Membership, Permission, StudyGroup, User
 from accounts.selectors.audiences import courses_run_by
 from portal.core.errors import Forbidden, NotFound
+from portal.core.prepared import prepared
 from resources.models import AssignedResource, Assignment, Resource, ResourceQuerySet, ShelfEntry
 from resources.selectors.cards import cards
 
@@ -95,7 +96,7 @@ def get_run_assignment(actor: Actor, assignment_id: int) -> Assignment:
 def with_resources(actor: Actor, assignments: Iterable[Assignment]) -> list[Work]:
     if not (listed := list(assignments)):
         return []
-    pairs = list(AssignedResource.objects.filter(assignment__in=listed).values_list("assignment", "resource"))
+    pairs = list(_held([assignment.pk for assignment in listed]))
     visible = {resource.pk: resource for resource in cards(actor, {resource for _, resource in pairs})}
     held = defaultdict(list)
     for assignment, resource in pairs:
@@ -104,18 +105,29 @@ def with_resources(actor: Actor, assignments: Iterable[Assignment]) -> list[Work
     return [Work(assignment, held[assignment.pk]) for assignment in listed]
 
 
-def current_assignments(actor: Actor) -> QuerySet[Assignment]:
-    """Those for the actor that are not long past, soonest first."""
-    return _assignments(_for(actor)).filter(due_on__gte=timezone.localdate() - OVERDUE_SHOWN).reverse()
+@prepared
+def _held(assignment_ids: list[int]) -> QuerySet[AssignedResource, tuple[int, int]]:
+    return AssignedResource.objects.filter(assignment__in=assignment_ids).values_list(
+        "assignment", "resource"
+    )
 
 
-def due_work(actor: Actor, **narrowed: object) -> list[Work]:
-    """What the actor has yet to finish. Narrow it by `course` or `group`."""
-    return [
-        work
-        for work in with_resources(actor, current_assignments(actor).filter(**narrowed))
-        if not work.is_done
-    ]
+def assignments_holding(actor: Actor, resource: Resource) -> list[Assignment]:
+    """Of those for the actor that are not long past."""
+    return list(_current(actor, timezone.localdate() - OVERDUE_SHOWN, resource))
+
+
+def due_work(actor: Actor, course: Course | None = None, group: StudyGroup | None = None) -> list[Work]:
+    """What the actor has yet to finish, soonest first: in one course or group, or anywhere."""
+    current = _current(actor, timezone.localdate() - OVERDUE_SHOWN, course or group)
+    return [work for work in with_resources(actor, current) if not work.is_done]
+
+
+@prepared
+def _current(actor: Actor, since: date, about: Course | StudyGroup | Resource | None) -> QuerySet[Assignment]:
+    field = {Course: "course", StudyGroup: "group", Resource: "items__resource"}
+    narrowed = Q(**{field[type(about)]: about}) if about else Q()
+    return _assignments(_for(actor) & narrowed).filter(due_on__gte=since).reverse()
 
 
 def students_of(actor: Actor, assignment: Assignment) -> QuerySet[User]:

@@ -24,7 +24,7 @@ def for_cards(resources: ResourceQuerySet) -> ResourceQuerySet:
 def cards(actor: Actor, resource_ids: Iterable[int]) -> list[Resource]:
     """Those of the ids that the actor may see, in the order given. Two queries, so ask once for a whole page."""
     ids = [int(resource_id) for resource_id in resource_ids]
-    found = {resource.pk: resource for resource in visible_cards(actor, ids)}
+    found = {resource.pk: resource for resource in _visible_cards(actor, ids)}
     return with_entries(actor, (found[pk] for pk in ids if pk in found))
 
 
@@ -43,8 +43,13 @@ def entries_of(user: User, resource_ids: list[int]) -> dict[int, ShelfEntry]:
 
 
 @prepared
-def visible_cards(actor: Actor, ids: list[int]) -> ResourceQuerySet:
-    """In no order, and without shelf entries."""
+def cards_by_id(ids: list[int]) -> ResourceQuerySet:
+    """For ids that `visible_to` has just let through. In no order, and without shelf entries."""
+    return for_cards(Resource.objects.filter(pk__in=ids))
+
+
+@prepared
+def _visible_cards(actor: Actor, ids: list[int]) -> ResourceQuerySet:
     return for_cards(Resource.objects.visible_to(actor)).filter(pk__in=ids)
 
 

@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.actors import Actor, active_user, can, signed_in
 from accounts.models import Permission
+from portal.core.prepared import prepared
 from resources.models import Rating, Resource, ResourceQuerySet
 
 
@@ -19,11 +20,13 @@ class Shelf(models.TextChoices):
 SHELF_MARKS = {Shelf.PLAN: "planned", Shelf.FAVOURITES: "favourite", Shelf.COMPLETED: "completed"}
 
 
-def shelf_of(actor: Actor, shelf: str) -> ResourceQuerySet:
-    """Most recently touched first."""
-    mark = {f"entries__{SHELF_MARKS[Shelf(shelf)]}": True} if shelf != Shelf.HISTORY else {}
+@prepared
+def shelf_of(actor: Actor, shelf: Shelf) -> QuerySet[Resource, int]:
+    """Ids, the most recently touched first."""
+    mark = {f"entries__{SHELF_MARKS[shelf]}": True} if shelf != Shelf.HISTORY else {}
     resources = Resource.objects.visible_to(actor).filter(entries__user=signed_in(actor), **mark)
-    return resources.order_by(F("entries__last_at").desc(nulls_last=True), "-entries__pk")
+    ordered = resources.order_by(F("entries__last_at").desc(nulls_last=True), "-entries__pk")
+    return ordered.values_list("pk", flat=True)
 
 
 def own_resources(actor: Actor, matching: str = "") -> ResourceQuerySet:
@@ -41,13 +44,22 @@ def trash_of(actor: Actor) -> ResourceQuerySet:
 
 def reviews_of(actor: Actor, resource: Resource) -> QuerySet[Rating]:
     """Written reviews, newest first. They carry their authors' names, so visitors get none."""
-    written = resource.ratings.filter(user__is_discounted=False, user__is_active=True).exclude(comment="")
+    ratings = Rating.objects.filter(resource=resource, user__is_discounted=False, user__is_active=True)
+    written = ratings.exclude(comment="")
     return written.select_related("user").order_by("-time", "-pk") if active_user(actor) else written.none()
+
+
+review_list = prepared(reviews_of)
 
 
 def own_rating(actor: Actor, resource: Resource) -> Rating | None:
     user = active_user(actor)
-    return resource.ratings.filter(user=user).first() if user else None
+    return _rating(user.pk, resource.pk).first() if user else None
+
+
+@prepared
+def _rating(user_id: int, resource_id: int) -> QuerySet[Rating]:
+    return Rating.objects.filter(user=user_id, resource=resource_id)
 
 
 def controlled_resources(actor: Actor, matching: str) -> ResourceQuerySet:

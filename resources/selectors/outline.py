@@ -13,7 +13,8 @@ from accounts.models import Course, Enrolment
 from accounts.selectors.audiences import courses_run_by
 from accounts.selectors.courses import get_run_course, may_run
 from portal.core.errors import NotFound
-from resources.models import Placement, Resource, ResourceQuerySet, Section, Visibility
+from portal.core.prepared import prepared
+from resources.models import Placement, Resource, ResourceQuerySet, Section, Share, Visibility
 from resources.selectors.cards import with_entries
 from resources.selectors.resources import may_control
 
@@ -93,14 +94,15 @@ class Outline:
 def course_resources(course: Course) -> ResourceQuerySet:
     """Those placed in it or shared with it, whoever may see them."""
     placed = Placement.objects.filter(section__course=course).order_by().values("resource")
-    return Resource.objects.filter(pk__in=placed.union(course.shares.values("resource")))
+    return Resource.objects.filter(
+        pk__in=placed.union(Share.objects.filter(course=course).values("resource"))
+    )
 
 
 def outline_of(actor: Actor, course: Course) -> Outline:
     """Its teachers also get empty sections, and what keeps the class from each resource."""
-    is_run, everything = may_run(actor, course), course_resources(course)
-    allowed = everything.openable_by(actor) if is_run else everything.visible_to(actor)
-    resources = with_entries(actor, allowed.only(*LISTED_FIELDS).order_by("pk"))
+    is_run = may_run(actor, course)
+    resources = with_entries(actor, _listed(actor, course, is_run))
     if is_run:
         shared = set(course.shares.values_list("resource", flat=True))
         items = {
@@ -110,16 +112,33 @@ def outline_of(actor: Actor, course: Course) -> Outline:
     else:
         items = {each.pk: Item(each.pk, each) for each in resources}
 
-    placements = Placement.objects.filter(section__course=course, resource__trashed_at=None)
-    places = list(placements.values_list("section", "resource"))
+    places = list(_places(course))
     by_section = defaultdict(list)
     for section_id, pk in places:
         if pk in items or is_run:
             by_section[section_id].append(items.get(pk) or Item(pk, None))
     placed = {pk for _section, pk in places}
-    parts = [Part(section, by_section[section.pk]) for section in course.sections.all()]
+    parts = [Part(section, by_section[section.pk]) for section in _sections(course)]
     parts.append(Part(None, [item for pk, item in items.items() if pk not in placed]))
     return Outline([part for part in parts if part.items or (is_run and part.section)], is_run)
+
+
+@prepared
+def _listed(actor: Actor, course: Course, is_run: bool) -> ResourceQuerySet:
+    everything = course_resources(course)
+    allowed = everything.openable_by(actor) if is_run else everything.visible_to(actor)
+    return allowed.only(*LISTED_FIELDS).order_by("pk")
+
+
+@prepared
+def _places(course: Course) -> QuerySet[Placement, tuple[int, int]]:
+    placements = Placement.objects.filter(section__course=course, resource__trashed_at=None)
+    return placements.values_list("section", "resource")
+
+
+@prepared
+def _sections(course: Course) -> QuerySet[Section]:
+    return Section.objects.filter(course=course)
 
 
 def get_run_section(actor: Actor, section_id: int) -> Section:
@@ -139,6 +158,7 @@ def sections_run_by(actor: Actor) -> QuerySet[Section]:
     )
 
 
+@prepared
 def places_of(actor: Actor, resource: Resource) -> QuerySet[Section]:
     """Where it stands in the courses that the actor takes or teaches."""
     own = Enrolment.objects.filter(user=active_user(actor)).values("course")

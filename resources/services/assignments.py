@@ -124,7 +124,7 @@ def _closed_to_audience(assignment: Assignment, resources: list[Resource]) -> Re
     audience = Q(shares__course=assignment.course) if assignment.course else Q(shares__group=assignment.group)
     closed = Resource.objects.filter(pk__in=restricted).exclude(audience)
     if assignment.group:
-        closed = closed.exclude(pk__in=seen_by_all(closed, list(students_of(SYSTEM, assignment))))
+        closed = closed.exclude(pk__in=seen_by_all(restricted, list(students_of(SYSTEM, assignment))))
     return closed.first()
 
 

@@ -1,25 +1,17 @@
 """Pages that list resources."""
 
 from django.contrib.auth.decorators import login_not_required
-from django.core.paginator import Page
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from portal.core.web.replies import page_of
-from resources.models import ResourceQuerySet
 from resources.models.details import Language, Level, ResourceType
 from resources.selectors import browsing
 from resources.selectors import library as selectors
-from resources.selectors.cards import for_cards, with_entries
+from resources.selectors.cards import cards, for_cards
 from resources.selectors.notifications import notifications_of
 from resources.services.notifications import mark_notifications_read
 from resources.web.forms import LibraryForm
-
-
-def card_page(request: HttpRequest, resources: ResourceQuerySet) -> Page:
-    page = page_of(request, for_cards(resources))
-    page.object_list = with_entries(request.user, page.object_list)
-    return page
 
 
 @login_not_required
@@ -60,7 +52,8 @@ def teachers(request: HttpRequest) -> HttpResponse:
 def shelf(request: HttpRequest, name: str = selectors.Shelf.PLAN) -> HttpResponse:
     if name not in selectors.Shelf.values:
         raise Http404
-    page = card_page(request, selectors.shelf_of(request.user, name))
+    page = page_of(request, selectors.shelf_of(request.user, selectors.Shelf(name)))
+    page.object_list = cards(request.user, page.object_list)
     return render(request, "resources/shelf.html", {"page": page, "shelf": name})
 
 

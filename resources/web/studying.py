@@ -13,7 +13,7 @@ from portal.core.web.forms import cleaned
 from portal.core.web.replies import back, page_of, wants_fragment
 from resources.models import Resource
 from resources.selectors.cards import with_entries
-from resources.selectors.library import own_rating, reviews_of
+from resources.selectors.library import own_rating, review_list
 from resources.selectors.resources import get_resource, may_control, may_edit, may_rate
 from resources.selectors.subjects import subject_tree
 from resources.services.activity import MARKS, mark_resource, rate_resource, record_view, remove_rating
@@ -64,12 +64,12 @@ def rate(request: HttpRequest, resource_id: int) -> HttpResponse:
 
 def reviews(request: HttpRequest, resource_id: int) -> HttpResponse:
     resource = get_resource(request.user, resource_id)
-    page = page_of(request, reviews_of(request.user, resource))
+    page = page_of(request, review_list(request.user, resource))
     return render(request, "resources/reviews.html", {"resource": resource, "page": page})
 
 
 def _rating_context(request: HttpRequest, resource: Resource) -> dict[str, Any]:
-    newest = list(reviews_of(request.user, resource)[: REVIEWS_SHOWN + 1])
+    newest = review_list(request.user, resource)[: REVIEWS_SHOWN + 1]
     return {
         "resource": resource,
         "may_rate": may_rate(request.user, resource),

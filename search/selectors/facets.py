@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from django.db.models import QuerySet
 from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 
 from accounts.actors import Actor, active_user
 from accounts.models import Course
+from portal.core.prepared import prepared
 from resources.models.details import Language, Level, ResourceType
 from resources.selectors.subjects import SubjectTree
 from search.engine.facets import COURSE
@@ -104,8 +106,13 @@ def _subjects(counted: dict[int, int], picked: Sequence[str | int], tree: Subjec
 
 def _courses(counted: dict[int, int], picked: Sequence[str | int]) -> list[Option]:
     largest = sorted(counted, key=counted.__getitem__, reverse=True)[:MOST_COURSES]
-    courses = Course.objects.filter(pk__in=[*largest, *picked])
+    courses = _named([*largest, *map(int, picked)])
     options = [
         Option(course.pk, str(course), counted.get(course.pk, 0), course.pk in picked) for course in courses
     ]
     return sorted(options, key=lambda option: (not option.selected, -option.count))
+
+
+@prepared
+def _named(course_ids: list[int]) -> QuerySet[Course]:
+    return Course.objects.filter(pk__in=course_ids).defer("description")

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
+from portal.core.prepared import prepared
 from resources.models import Resource, TextPage
 from resources.selectors.cards import with_entries
 from search.engine.documents import BODY, DESCRIPTION, LONGEST_PASSAGE, readable
@@ -65,9 +66,9 @@ def hits_of(scope: Scope, matches: Matches, rows: Ints) -> list[Hit]:
 def _texts(pages: dict[Resource, int]) -> dict[int, str]:
     """By resource id. Three queries at most."""
     texts: dict[int, str] = {}
-    for number, column in ((DESCRIPTION, "description"), (BODY, "body")):
-        wanted = [resource.pk for resource, page in pages.items() if page == number]
-        texts.update(Resource.objects.filter(pk__in=wanted).values_list("pk", column) if wanted else ())
+    for number in (DESCRIPTION, BODY):
+        if wanted := [resource.pk for resource, page in pages.items() if page == number]:
+            texts.update(_own_texts(wanted, number == BODY))
     in_files = {resource.pk: (resource.file_id, page) for resource, page in pages.items() if page > 0}
     if in_files:
         either = Q(*(Q(file=file, number=page) for file, page in in_files.values()), _connector=Q.OR)
@@ -75,3 +76,8 @@ def _texts(pages: dict[Resource, int]) -> dict[int, str]:
         found = {(file, number): text for file, number, text in rows}
         texts.update({pk: found[key] for pk, key in in_files.items() if key in found})
     return texts
+
+
+@prepared
+def _own_texts(ids: list[int], is_body: bool) -> QuerySet[Resource, tuple[int, str]]:
+    return Resource.objects.filter(pk__in=ids).values_list("pk", "body" if is_body else "description")

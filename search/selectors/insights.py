@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from accounts.actors import Actor, require
 from accounts.models import Permission
+from portal.core.prepared import prepared
 from search.engine.query import Query
 from search.models import KEPT_DAYS, Choice, SearchTally
 
@@ -25,8 +26,13 @@ def query_key(query: Query) -> str:
 
 def openers_after(query: Query) -> dict[int, int]:
     """By resource id, how many people opened it after this query. Discounted accounts do not count."""
-    chosen = Choice.objects.filter(query=query_key(query), user__is_active=True, user__is_discounted=False)
-    return dict(chosen.values_list("resource").annotate(Count("pk")))
+    return dict(_openers(query_key(query)))
+
+
+@prepared
+def _openers(key: str) -> QuerySet[Choice, tuple[int, int]]:
+    chosen = Choice.objects.filter(query=key, user__is_active=True, user__is_discounted=False)
+    return chosen.values_list("resource").annotate(Count("pk"))
 
 
 def insights(actor: Actor, days: int) -> dict[str, Any]:

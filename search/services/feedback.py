@@ -1,6 +1,5 @@
 """Learning from searches: what was asked, and what was then opened."""
 
-from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -8,6 +7,7 @@ from accounts.actors import Actor, active_user, signed_in
 from portal.core.errors import NotFound
 from portal.core.outages import in_passing
 from portal.core.rates import limit_rate
+from portal.core.tallies import add_to
 from resources.models import Resource
 from search.analyser import fold
 from search.engine.query import parse
@@ -26,9 +26,7 @@ def note_search(*, actor: Actor, results: Results) -> None:
     text = " ".join(fold(results.search.text).split())[:LONGEST_KEPT]
     day, missed = timezone.localdate(), int(not len(results) or results.is_partial)
     with in_passing(patience=0.025):
-        tally = SearchTally.objects.filter(day=day, text=text)
-        if not tally.update(searches=F("searches") + 1, misses=F("misses") + missed):
-            SearchTally.objects.create(day=day, text=text, searches=1, misses=missed)
+        add_to(SearchTally, {"day": day, "text": text}, searches=1, misses=missed)
 
 
 def note_choice(*, actor: Actor, text: str, resource_id: int) -> None:

@@ -5,7 +5,7 @@ from django.db.models import F
 
 from accounts.actors import SYSTEM
 from accounts.models import Invitation, StudyGroup, User
-from accounts.selectors.groups import get_group, invitations_to, members_of, owner_of
+from accounts.selectors.groups import get_group, invitations_to, owner_of
 from accounts.services import groups
 from portal.core.errors import Invalid, NotFound, TooFast
 from resources.models import Resource
@@ -93,7 +93,7 @@ def test_a_group_always_has_an_owner_and_goes_with_its_last_member(student, frie
     groups.remove_member(actor=teacher, group_id=group.pk, user_id=teacher.pk)
     assert owner_of(get_group(friend, group.pk)) == student
     User.objects.filter(pk=student.pk).update(is_active=False)
-    assert members_of(get_group(friend, group.pk)) == [friend] == [owner_of(get_group(friend, group.pk))]
+    assert get_group(friend, group.pk).members == [friend] == [owner_of(get_group(friend, group.pk))]
     groups.remove_member(actor=friend, group_id=group.pk, user_id=friend.pk)
     assert not StudyGroup.objects.exists()
 

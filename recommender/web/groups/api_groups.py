@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from accounts.selectors.groups import get_group, invitations_from, invitations_to, own_groups
+from accounts.selectors.groups import get_group, invitations_from, invitations_to, own_groups, with_members
 from accounts.selectors.trust import suggested_people, trusted_people
 from accounts.services import groups
 from accounts.services.trust import set_trust
@@ -53,7 +53,7 @@ class Groups(GenericAPIView):
     @extend_schema(responses=s.GroupSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The study groups that you are in."""
-        return paged(request, own_groups(request.user), s.GroupSerializer)
+        return paged(request, with_members(own_groups(request.user)), s.GroupSerializer)
 
     @extend_schema(request=s.NewGroupSerializer, responses={201: s.GroupSerializer})
     def post(self, request: Request) -> Response:

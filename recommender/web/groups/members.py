@@ -33,7 +33,7 @@ def group_frame(request: HttpRequest, group: StudyGroup) -> dict[str, Any]:
     owner = selectors.owner_of(group)
     return {
         "group": group,
-        "members": selectors.members_of(group),
+        "members": group.members,
         "owner": owner,
         "is_owner": owner == request.user,
         "may_assign": can(request.user, Permission.TEACH),
@@ -49,7 +49,9 @@ def groups(request: HttpRequest) -> HttpResponse:
             return redirect("groups:members", group.pk)
     context = {
         "form": form,
-        "groups": [(group, selectors.members_of(group)) for group in selectors.own_groups(request.user)],
+        "groups": [
+            (group, group.members) for group in selectors.with_members(selectors.own_groups(request.user))
+        ],
         "invitations": selectors.invitations_to(request.user),
         "most_members": services.MOST_MEMBERS,
         "most_groups": services.MOST_GROUPS,

@@ -4,7 +4,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from accounts.models import Fusion, StudyGroup
-from accounts.selectors.groups import members_of, owner_of
+from accounts.selectors.groups import owner_of
 from accounts.web.api import PersonSerializer
 from recommender.models import Ring, RingTarget
 from recommender.selectors.rings import timeline
@@ -50,7 +50,7 @@ class GroupSerializer(GroupChangeSerializer):
 
     @extend_schema_field(PersonSerializer(many=True))
     def get_members(self, group: StudyGroup) -> Any:
-        return PersonSerializer(members_of(group), many=True).data
+        return PersonSerializer(group.members, many=True).data
 
 
 class GroupPersonSerializer(serializers.Serializer):

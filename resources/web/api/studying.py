@@ -1,5 +1,7 @@
 """A student's own activity, shelf and notifications."""
 
+from typing import Any
+
 from django.http import Http404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.generics import GenericAPIView
@@ -7,14 +9,15 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from portal.core.web.api import checked, paged
+from portal.core.web.api import Pages, checked, paged
+from resources.selectors.cards import cards
 from resources.selectors.library import Shelf, own_rating, reviews_of, shelf_of
 from resources.selectors.notifications import notifications_of
 from resources.selectors.resources import get_resource
 from resources.services.activity import mark_resource, rate_resource, record_view, remove_rating
 from resources.services.notifications import mark_notifications_read
 from resources.web.api import serializers as s
-from resources.web.api.resources import paged_cards, whole
+from resources.web.api.resources import whole
 
 
 class Views(APIView):
@@ -71,7 +74,11 @@ class OwnShelf(GenericAPIView):
     def get(self, request: Request, name: str) -> Response:
         if name not in Shelf.values:
             raise Http404
-        return paged_cards(request, shelf_of(request.user, name))
+        pages = Pages()
+        ids: Any = pages.paginate_queryset(shelf_of(request.user, Shelf(name)), request)  # type: ignore[arg-type]
+        return pages.get_paginated_response(
+            s.ResourceCardSerializer(cards(request.user, ids), many=True).data
+        )
 
 
 class Notifications(GenericAPIView):
