@@ -15,6 +15,7 @@ import nh3
 
 from portal.core.markdown import to_html
 from resources.formats.contents import PART_CHARACTERS, Contents, Page, Problem, Unreadable, in_parts
+from resources.formats.packages import package_at
 from resources.formats.pictures import cover
 from resources.formats.plain import decoded, text_of
 
@@ -68,7 +69,7 @@ def read_notebook(path: str, suffix: str) -> Contents:
 
 
 def read_book(path: str, suffix: str) -> Contents:
-    book = ZipFile(path)
+    book = package_at(path)
     package_name = _xml(book, "META-INF/container.xml").find(".//{*}rootfile").get("full-path")
     package = _xml(book, package_name)
     names = {

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from html import escape
 from pathlib import Path
 from typing import Any, BinaryIO
-from zipfile import ZipFile
 
 import docx
 import openpyxl
 import pptx
 
 from resources.formats.contents import Contents, Page, Problem, Unreadable, in_parts, joined
+from resources.formats.packages import package_at
 from resources.formats.pictures import cover
 
 # Office keeps an encrypted document inside its older kind of file, which starts with these bytes.
@@ -28,7 +28,7 @@ def read_document(path: str, suffix: str) -> Contents:
 def read_slides(path: str, suffix: str) -> Contents:
     """Without the speaker's notes, which are not meant for the class."""
     contents = Contents.of(_slide(slide) for slide in pptx.Presentation(_opened(path)).slides)
-    with ZipFile(path) as package:
+    with package_at(path) as package:
         if "docProps/thumbnail.jpeg" in package.namelist():
             contents.thumbnail = cover(package.read("docProps/thumbnail.jpeg"))
     return contents
@@ -45,6 +45,7 @@ def _opened(path: str) -> BinaryIO:
     if file.read(len(COMPOUND_FILE)) == COMPOUND_FILE:
         is_locked = "Encrypt".encode("utf-16-le") in file.read(2**26)
         raise Unreadable(Problem.ENCRYPTED if is_locked else Problem.OLD_FORMAT)
+    package_at(path)
     file.seek(0)
     return file
 

@@ -1,5 +1,7 @@
 """How much one person may upload."""
 
+import shutil
+
 from django.conf import settings
 from django.db.models import QuerySet, Sum
 from django.template.defaultfilters import filesizeformat
@@ -7,8 +9,10 @@ from django.utils.translation import gettext as _
 
 from accounts.actors import Actor, active_user, can
 from accounts.models import Permission
-from portal.core.errors import TooLarge
+from portal.core.errors import DiskFull, TooLarge
 from resources.models import StoredFile, Version
+
+SPARE_BYTES = 256 * 2**20
 
 
 def files_saved_by(actor: Actor) -> QuerySet[StoredFile]:
@@ -36,3 +40,10 @@ def check_room(actor: Actor, size: int) -> None:
         message = _("You have only %(room)s of your %(quota)s left. Delete resources and empty your trash.")
         sizes = {"room": filesizeformat(room), "quota": filesizeformat(settings.UPLOAD_QUOTA)}
         raise TooLarge(message % sizes, field="file")
+
+
+def check_disk(size: int) -> None:
+    """Uploads leave the end of the disk to the database, so that people can still sign in and rate."""
+    disk = shutil.disk_usage(str(settings.FILE_UPLOAD_TEMP_DIR))
+    if disk.free - size < min(SPARE_BYTES, disk.total // 20):
+        raise DiskFull(_("The portal’s disk is full, so the file was not saved. Tell an admin."))

@@ -14,12 +14,11 @@ from django.utils.translation import gettext as _
 from accounts.actors import Actor
 from portal.core.errors import Invalid, TooLarge
 from portal.core.tables import decode_text
-from resources.selectors.allowance import check_room
+from portal.core.zips import MOST_EXPANSION, USUAL_PACKING, expands_hugely, unpacked_size
+from resources.selectors.allowance import check_disk, check_room
 from resources.services.storing import full_disk_refused, spooled
 
 MOST_ENTRIES = 1000
-MOST_EXPANSION = 100
-HARMLESS_SIZE = 50 * 2**20  # Below this, any expansion is allowed.
 LARGEST_DIRECTORY = 4 * 2**20
 ENCRYPTED, UTF8_NAME = 0x1, 0x800
 FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError, OSError)
@@ -40,8 +39,8 @@ def too_many() -> TooLarge:
     return TooLarge(message % {"count": MOST_ENTRIES}, field="file")
 
 
-def entries_of(actor: Actor, upload: File) -> dict[str, Callable]:
-    """Each file's path, with a function that opens it as a context manager."""
+def entries_of(actor: Actor, upload: File) -> tuple[dict[str, Callable], int]:
+    """Each file's path, with a function that opens it as a context manager; and the size of them all."""
     try:
         archive = zipfile.ZipFile(_Guarded(upload))
     except FAULTS:
@@ -49,19 +48,20 @@ def entries_of(actor: Actor, upload: File) -> dict[str, Callable]:
             _("This ZIP is damaged. Make it again, or drop the folder itself."), field="file"
         ) from None
     entries = [entry for entry in archive.infolist() if entry.filename and not entry.is_dir()]
-    size = sum(entry.file_size for entry in entries)
-    if size > min(settings.LARGEST_FILE, max(HARMLESS_SIZE, MOST_EXPANSION * upload.size)):
+    size = unpacked_size(archive)
+    if size > settings.LARGEST_FILE or expands_hugely(archive, upload.size):
         message = _(
             "A ZIP may unpack to at most %(limit)s, and to %(times)d times its own size. Drop the folder itself."
         )
         limits = {"limit": filesizeformat(settings.LARGEST_FILE), "times": MOST_EXPANSION}
         raise TooLarge(message % limits, field="file")
     check_room(actor, size)
-    return {
+    files: dict[str, Callable] = {
         path: partial(_unpacked, archive, entry, path)
         for entry, path in zip(entries, _paths(entries), strict=True)
         if not path.endswith("\\")
     }
+    return files, size
 
 
 def _paths(entries: list[zipfile.ZipInfo]) -> list[str]:
@@ -77,9 +77,9 @@ def _paths(entries: list[zipfile.ZipInfo]) -> list[str]:
 def _unpacked(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, path: str) -> Iterator[File]:
     if entry.flag_bits & ENCRYPTED:
         raise Invalid(_("This file is protected by a password in the ZIP."))
-    # `zipfile` expands the other methods without a bound on memory.
-    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+    if entry.compress_type not in USUAL_PACKING:
         raise Invalid(_("This file is packed in an unusual way. Make the ZIP again with the usual settings."))
+    check_disk(entry.file_size)
     with ExitStack() as stack:
         try:
             with full_disk_refused(), archive.open(entry) as stream:

@@ -7,6 +7,7 @@ from accounts.actors import SYSTEM
 from portal.core.jobs import job
 from resources.models import StoredFile
 from resources.models.files import Playback
+from resources.services import unpacking
 from resources.services.extraction import extract_text, tell_of_problems
 from resources.services.sweeping import sweep_files
 from resources.signals import activity_expired, file_stored, resources_changed
@@ -15,6 +16,11 @@ from resources.signals import activity_expired, file_stored, resources_changed
 @job()
 def read_file(file_id: int) -> None:
     extract_text(actor=SYSTEM, file_id=file_id)
+
+
+@job()
+def unpack_zip(**arguments: Any) -> None:
+    unpacking.unpack_zip(actor=SYSTEM, **arguments)
 
 
 @job(every=timedelta(hours=6))

@@ -3,15 +3,17 @@
 import logging
 import sys
 
+from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.template.defaultfilters import filesizeformat
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 
-from portal.core.errors import DomainError, Forbidden, Invalid, NotFound, ServerError, Unavailable
+from portal.core.errors import DomainError, Forbidden, Invalid, NotFound, ServerError, TooLarge, Unavailable
 from portal.core.outages import outage_behind
 from portal.core.web.replies import wants_fragment
 
@@ -25,6 +27,11 @@ class RefusalMiddleware(MiddlewareMixin):
         # PostgreSQL cannot hold this character, and no person types it.
         if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
             return refusal(request, Invalid(_("Text cannot contain a null character.")))
+        length, most = request.META.get("CONTENT_LENGTH") or "", settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        if request.content_type != "multipart/form-data" and length.isdecimal() and int(length) > most:
+            message = _("A request without files may be at most %(limit)s. Send less at a time.")
+            request.META["CONTENT_LENGTH"] = "0"  # So that showing the refusal does not read it.
+            return refusal(request, TooLarge(message % {"limit": filesizeformat(most)}))
         return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:

@@ -106,7 +106,7 @@ class UploadedSerializer(serializers.Serializer):
 
 class OutcomeSerializer(serializers.Serializer):
     path = serializers.CharField()
-    status = serializers.CharField(help_text="added, duplicate or failed")
+    status = serializers.CharField(help_text="added, duplicate, failed, or queued for a large ZIP")
     message = serializers.CharField()
     resource = UploadedSerializer(allow_null=True)
 

@@ -13,11 +13,13 @@ from accounts.models import Permission
 from portal.core.errors import DomainError, Forbidden, Invalid
 from portal.core.web.errors import refusal
 from resources.models import Resource
-from resources.selectors.allowance import check_room, check_size
+from resources.selectors.allowance import check_disk, check_room, check_size
 from resources.services.storing import full_disk_refused
 
 # What a form's other fields, or a roster, may come to. Files within this of a limit are checked once they are here.
 SMALL = 10 * 2**20
+# A form that is no longer than this may hold no file at all.
+SLIGHT = 2**16
 
 
 class UploadMiddleware(MiddlewareMixin):
@@ -44,6 +46,8 @@ class _Guard(FileUploadHandler):
     ) -> Any:
         if content_length > SMALL:
             _check_length(self.asking.user, content_length - SMALL)
+        if content_length > SLIGHT:
+            check_disk(content_length)
         try:
             with full_disk_refused():
                 body: Any = _Whole(input_data, content_length)

@@ -1,5 +1,6 @@
 import hashlib
 import io
+import json
 import os
 from datetime import timedelta
 
@@ -10,9 +11,12 @@ from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from django.utils import timezone
 
 from accounts.actors import SYSTEM
+from portal.core.jobs import JOB_TYPES
+from portal.core.models import Job
 from resources.formats.names import propose
-from resources.models import Resource, StoredFile
+from resources.models import Resource, StoredFile, Subject
 from resources.services.sweeping import sweep_files
+from resources.services.uploading import MOST_ENTRIES_AWAITED, UNPACKING_JOB
 from tests import campus
 from tests.resources.files import documents
 
@@ -59,6 +63,25 @@ def test_a_zip_that_expands_hugely_or_holds_too_many_files_is_refused_whole(teac
         assert send(teacher, "a.zip", documents.archive(entries)).status_code == 413
     assert send(teacher, "a.zip", b"no archive").status_code == 400
     assert not StoredFile.objects.exists()
+
+
+def test_a_large_zip_is_unpacked_by_a_worker_once_however_often_its_job_runs(teacher, student):
+    entries = {f"Week 1/{n}.txt": "The same" for n in range(MOST_ENTRIES_AWAITED)} | {"Week 2/none.txt": ""}
+    course, subject = campus.course(teacher, student), Subject.objects.create(name="Finance")
+    audience = {"courses": [course.pk], "release_at": "2020-01-01T00:00Z"}
+    fields = {"course": course.pk, "subject": subject.pk, "add_duplicates": True, **audience}
+    (outcome,) = send(teacher, "term.zip", documents.archive(entries), **fields).json()
+    assert (outcome["status"], Resource.objects.count()) == ("queued", 0)
+
+    owed = Job.objects.get(name=UNPACKING_JOB)
+    for _ in range(2):
+        JOB_TYPES[owed.name].run(**json.loads(owed.arguments))
+    made = Resource.objects.visible_to(student).filter(subject=subject, placements__section__title="Week 1")
+    assert made.filter(visibility="private").count() == Resource.objects.count() == MOST_ENTRIES_AWAITED
+    assert [str(each) for each in teacher.notifications.all()] == [
+        "“term.zip” is unpacked. Added: 100. Already there: 0. Failed: 1.",
+        "“Week 2/none.txt” was not added. This file is empty.",
+    ]
 
 
 def test_a_duplicate_is_named_only_if_the_uploader_may_see_it(teacher):
