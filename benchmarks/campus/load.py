@@ -1,0 +1,55 @@
+"""Drives the mix of `mix.py` with wrk against `studyshelf serve`, with its default settings.
+
+A thousand students are online, none of whom has been yet today. Sixteen connections each send the next request as
+soon as the last is answered. wrk, and any database server, share the machine with the portal. Before that, each
+call of the mix is sent a few times, for each process to load what it keeps.
+"""
+
+import json
+import subprocess
+from pathlib import Path
+
+import numpy as np
+from django.db import transaction
+
+from benchmarks.campus.calls import Request
+from benchmarks.campus.cast import Cast
+from benchmarks.campus.mix import MIX
+from benchmarks.campus.processes import Server, serving, settle
+from benchmarks.campus.steps import Work
+
+ONLINE, CONNECTIONS = 1000, 16
+WARMING_ROUNDS = 4
+# Requests are prepared for this rate. Past it they come round again, and the report says so.
+MOST_A_SECOND = 400
+SCRIPT = Path(__file__).with_suffix(".lua")
+
+
+def drive_load(work: Work) -> dict:
+    cast = Cast(online=ONLINE)
+    calls, shares = zip(*((call, share) for call, share in MIX if work.wants(call.name)), strict=True)
+    drawn = cast.random.choice(len(calls), work.seconds * MOST_A_SECOND, p=np.divide(shares, sum(shares)))
+    with transaction.atomic():
+        warming = [cast.request(call) for call in calls * WARMING_ROUNDS]
+        requests = [cast.request(calls[place]) for place in drawn]
+    with serving(work.log) as server:
+        for request in warming:
+            request.send(server.port)
+        settle(server.running)
+        figures = _wrk(server, requests, work.scratch / "requests", work.seconds)
+    log = work.log.read_text()
+    return figures | {
+        "locked": log.count("database is locked"),
+        "logged": log.count("Traceback"),
+        "megabytes": server.running.peak,
+    }
+
+
+def _wrk(server: Server, requests: list[Request], folder: Path, seconds: int) -> dict:
+    folder.mkdir()
+    for number in range(CONNECTIONS):
+        texts = [(request.call.status, bytes(request)) for request in requests[number::CONNECTIONS]]
+        (folder / str(number)).write_bytes(b"".join(b"%d %d\n%b" % (s, len(text), text) for s, text in texts))
+    options = [f"-t{CONNECTIONS}", f"-c{CONNECTIONS}", f"-d{seconds}s", "--timeout=10s", f"-s{SCRIPT}"]
+    output = subprocess.check_output(["wrk", *options, f"http://127.0.0.1:{server.port}", "--", folder])
+    return json.loads(output.splitlines()[-1])
