@@ -28,7 +28,11 @@ class Adam:
         """Only `rows` move, so that a step costs the same however large an embedding table is."""
         self.steps[name] += 1
         steps = self.steps[name]
-        mean = self.mean[name][rows] = 0.9 * self.mean[name][rows] + 0.1 * gradient
-        square = self.square[name][rows] = 0.99 * self.square[name][rows] + 0.01 * gradient**2
+        mean, square = self.mean[name][rows], self.square[name][rows]
+        mean *= 0.9
+        mean += 0.1 * gradient
+        square *= 0.99
+        square += 0.01 * gradient**2
+        self.mean[name][rows], self.square[name][rows] = mean, square
         rate *= (1 - 0.99**steps) ** 0.5 / (1 - 0.9**steps)
         self.weights[name][rows] -= rate * mean / (np.sqrt(square) + 1e-8)

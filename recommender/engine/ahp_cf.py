@@ -21,7 +21,15 @@ from recommender.engine.data import (
     Students,
 )
 from recommender.engine.model import Cause, Model, Reason, Settings
-from recommender.engine.sparse import matrix, row_norms, row_numbers, stacked, strongest, with_values
+from recommender.engine.sparse import (
+    dense_product,
+    matrix,
+    row_norms,
+    row_numbers,
+    stacked,
+    strongest,
+    with_values,
+)
 
 BEHAVIOUR_SHARE = 0.98  # w; the rest of a similarity is the likeness of profiles
 USER_NEIGHBOURS = 100
@@ -69,7 +77,8 @@ class AhpCF(Model):
     def fit(cls, data: Dataset, settings: Settings) -> Self:
         by_user = _scores(data, data.n_resources, settings.behaviour_weights)
         by_resource = by_user.T.tocsr()
-        resources = Moments.of(by_resource, _resource_profiles(data.catalogue))
+        kinds = _kinds(data.catalogue)
+        resources = Moments.of(by_resource, hstack(_one_hot(*kinds), format="csr"))
         return cls(
             n_resources=data.n_resources,
             weights=settings.behaviour_weights,
@@ -77,7 +86,7 @@ class AhpCF(Model):
             by_resource=by_resource,
             users=Moments.of(by_user, _user_profiles(data.profiles)),
             resource_mean=resources.mean,
-            nearest_resources=_nearest_resources(by_user, by_resource, resources),
+            nearest_resources=_nearest_resources(by_user, by_resource, resources, kinds),
         )
 
     def score(self, students: Students, allowed: Bools) -> Floats:
@@ -105,7 +114,7 @@ class AhpCF(Model):
         parts = []
         for rows in blocks(len(students), len(others.mean)):
             shared = own.profile[rows].toarray() @ others.profile.T if has_profiles else None
-            products = (scores[rows] @ self.by_resource).toarray()
+            products = dense_product(scores[rows], self.by_resource)
             similar = _similarity(own, rows[:, None], others, slice(None), products, shared, self.n_resources)
             similar *= others.mean > 0
             known = np.flatnonzero(students.row[rows] != NONE)
@@ -161,22 +170,29 @@ def _largest(values: Floats, k: int) -> csr_array:
     return strongest(matrix(values[rows, columns], rows, columns, values.shape), k)
 
 
-def _nearest_resources(by_user: csr_array, by_resource: csr_array, moments: Moments) -> csr_array:
+def _nearest_resources(
+    by_user: csr_array, by_resource: csr_array, moments: Moments, kinds: Ints
+) -> csr_array:
     """Among those that share a user, so that the work grows with the events and not with resources²."""
     n_users, n_resources = by_user.shape
     parts = []
     for block in blocks(n_resources, min(n_resources, 4000)):
         products = by_resource[block] @ by_user
-        rows, columns = block[row_numbers(products)], products.indices
-        shared = _shared(moments.profile, rows, columns)
+        rows, columns = np.repeat(block, np.diff(products.indptr)), products.indices.astype(np.intp)
+        shared = _shared(kinds, rows, columns) if moments.profile.nnz else None
         similar = _similarity(moments, rows, moments, columns, products.data, shared, n_users)
         similar[(rows == columns) | (similar < 0)] = 0
         parts.append(strongest(with_values(products, similar), RESOURCE_NEIGHBOURS))
     return stacked(parts, n_resources)
 
 
-def _shared(profile: csr_array, rows: Ints, columns: Ints) -> Floats | None:
-    return profile[rows].multiply(profile[columns]).sum(axis=1) if profile.nnz else None
+def _shared(kinds: Ints, rows: Ints, columns: Ints) -> Floats:
+    """The inner products of those resources' profiles."""
+    alike = np.zeros(len(rows), np.int8)
+    for codes in kinds:
+        own = codes.take(rows)
+        alike += (own == codes.take(columns)) & (own != NONE)
+    return alike * np.float32(0.5**0.5) ** 2
 
 
 def _one_hot(*features: Ints) -> list[csr_array]:
@@ -192,6 +208,7 @@ def _user_profiles(profiles: Profiles) -> csr_array:
     return hstack([*_one_hot(profiles.major), year, subjects], format="csr")
 
 
-def _resource_profiles(catalogue: Catalogue) -> csr_array:
-    features = catalogue.subject, catalogue.type, catalogue.level, catalogue.language
-    return hstack(_one_hot(*features), format="csr")
+def _kinds(catalogue: Catalogue) -> Ints:
+    """Features × resources."""
+    codes = np.array([catalogue.subject, catalogue.type, catalogue.level, catalogue.language])
+    return np.where(codes == NONE, NONE, codes % CODES).astype(np.int16)

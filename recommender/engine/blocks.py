@@ -1,14 +1,16 @@
 """Working in blocks and keeping the top K, so that no array is as large as users × resources."""
 
 from collections.abc import Callable, Iterator
+from math import isqrt
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.engine.data import NONE, Floats, Ints
-from recommender.engine.sparse import stacked
+from recommender.engine.data import NONE, Bools, Floats, Ints
+from recommender.engine.sparse import entries, from_rows, stacked
 
 BLOCK_CELLS = 4_000_000
+WIDE = 64  # columns for each one kept, from which it pays to rule most of them out first
 
 
 def blocks(n_rows: int, n_columns: int) -> Iterator[Ints]:
@@ -19,14 +21,40 @@ def blocks(n_rows: int, n_columns: int) -> Iterator[Ints]:
 
 def top_k(scores: Floats, k: int) -> Ints:
     """Each row's k best columns, best first. NONE pads a row with fewer than k scores above −∞."""
-    best = np.full((len(scores), k), NONE)
-    if width := min(k, scores.shape[1]):
-        losses = -scores
-        columns = np.sort(np.argpartition(losses, width - 1, axis=1)[:, :width], axis=1)
-        order = np.argsort(np.take_along_axis(losses, columns, axis=1), axis=1, kind="stable")
-        columns = np.take_along_axis(columns, order, axis=1)
-        best[:, :width] = np.where(np.take_along_axis(scores, columns, axis=1) > -np.inf, columns, NONE)
+    best, rows = np.full((len(scores), k), NONE), np.arange(len(scores))[:, None]
+    if not (width := min(k, scores.shape[1])):
+        return best
+    if scores.shape[1] > WIDE * k:
+        contenders = _contenders(scores, k)
+        columns = contenders[rows, _largest(scores[rows, contenders], k)]
+    else:
+        columns = _largest(scores, width)
+    columns = np.sort(columns, axis=1)
+    columns = columns[rows, np.argsort(-scores[rows, columns], axis=1, kind="stable")]
+    best[:, :width] = np.where(scores[rows, columns] > -np.inf, columns, NONE)
     return best
+
+
+def best_allowed(scores: Floats, allowed: Bools, k: int) -> Ints:
+    """`top_k` among what is allowed."""
+    ceiling = allowed - np.float32(0.5)
+    ceiling *= np.inf  # Arithmetic is several times quicker than `np.where`.
+    return top_k(np.fmin(scores, ceiling, out=ceiling if scores.dtype == ceiling.dtype else None), k)
+
+
+def _largest(scores: Floats, k: int) -> Ints:
+    return np.argpartition(-scores, k - 1, axis=1)[:, :k]
+
+
+def _contenders(scores: Floats, k: int) -> Ints:
+    """Columns are dealt into groups. The k best lie in the k groups with the best maxima, or are left over."""
+    n_rows, n_columns = scores.shape
+    depth = isqrt(n_columns // k)
+    n_groups = n_columns // depth
+    maxima = scores[:, : depth * n_groups].reshape(n_rows, depth, n_groups).max(axis=1)
+    members = _largest(maxima, k)[:, None] + n_groups * np.arange(depth)[:, None]
+    left_over = np.tile(np.arange(depth * n_groups, n_columns), (n_rows, 1))
+    return np.hstack([members.reshape(n_rows, depth * k), left_over])
 
 
 def keep_top(scores_of: Callable[[Ints], Floats], shape: tuple[int, int], k: int, above: float) -> csr_array:
@@ -37,20 +65,20 @@ def keep_top(scores_of: Callable[[Ints], Floats], shape: tuple[int, int], k: int
         best = top_k(scores, k)
         values = np.take_along_axis(scores, best, axis=1)
         high = (values > above) & (best != NONE)
-        kept.append(csr_array((values[high], (high.nonzero()[0], best[high])), shape=scores.shape))
-    return narrow(stacked(kept, shape[1]))
+        kept.append(from_rows(values[high], high.nonzero()[0], best[high], scores.shape).sorted_indices())
+    return stacked(kept, shape[1])
 
 
 def entries_of_product(left: csr_array, right: csr_array, rows: Ints, columns: Ints) -> Floats:
     """(left @ right)[rows, columns], with 0 where the column is NONE."""
-    entries = np.zeros(len(rows))
+    found = np.zeros(len(rows))
     order = np.argsort(rows, kind="stable")
     order = order[columns[order] != NONE]
     ordered = rows[order]
     for block in blocks(left.shape[0], right.shape[1]):
         pairs = order[slice(*np.searchsorted(ordered, [block[0], block[-1] + 1]))]
-        entries[pairs] = (left[block] @ right).toarray()[rows[pairs] - block[0], columns[pairs]]
-    return entries
+        found[pairs] = entries(left[block] @ right, rows[pairs] - block[0], columns[pairs])
+    return found
 
 
 def narrow(matrix: csr_array) -> csr_array:

@@ -1,6 +1,7 @@
 """`content`: the text vector model."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
@@ -10,7 +11,18 @@ from recommender.engine.blocks import top_k
 from recommender.engine.data import DAY, NONE, Bools, Catalogue, Dataset, Floats, Ints, Students
 from recommender.engine.histories import Histories
 from recommender.engine.model import Cause, Model, Reason, Settings
-from recommender.engine.sparse import dense, matrix, row_numbers, stacked, strongest, unit_rows, with_values
+from recommender.engine.sparse import (
+    dense,
+    dense_product,
+    entries,
+    matrix,
+    row_numbers,
+    stacked,
+    strongest,
+    totals_by_code,
+    unit_rows,
+    with_values,
+)
 
 ALPHA = 0.95
 HALF_LIFE = 30 * DAY  # of a resource's time importance
@@ -88,6 +100,10 @@ class Content(Model):
             now=float(np.fmax.reduce(uploads.published, initial=self.now)),
         )
 
+    @cached_property
+    def n_subjects(self) -> int:
+        return int(self.subject.max(initial=NONE)) + 1
+
     def vectors(self, resources: Ints) -> csr_array:
         """Resources × terms: their TF-IDF vectors, each of length 1 or empty."""
         if len(self.shelves) == 1:
@@ -111,7 +127,15 @@ class Content(Model):
 
     def cosines(self, vectors: csr_array) -> Floats:
         """Vectors × resources."""
-        return np.hstack([(vectors @ shelf.by_term).toarray() for shelf in self.shelves])
+        parts = [dense_product(vectors, shelf.by_term) for shelf in self.shelves]
+        return np.hstack(parts) if len(parts) > 1 else parts[0]
+
+    def cosines_at(self, vectors: csr_array, resources: Ints) -> Floats:
+        """Of each vector with the resources in its own row of `resources`."""
+        theirs = self.vectors(resources.ravel())
+        pair = row_numbers(theirs)
+        products = theirs.data * entries(vectors, pair // resources.shape[1], theirs.indices)
+        return np.bincount(pair, products, resources.size).astype(np.float32).reshape(resources.shape)
 
     def match(self, terms: csr_array, resources: Ints) -> Floats:
         """Texts × resources: how well each resource fits each text, such as a goal, from 0 to 1."""
@@ -130,9 +154,7 @@ class Content(Model):
 
     def subject_shares(self, weights: csr_array) -> Floats:
         """For each row of weights over resources, each subject's share. The last column is NONE's, and 0."""
-        shares, n_subjects = unit_rows(weights, 1), self.subject.max(initial=NONE) + 1
-        subjects = self.subject[shares.indices]
-        return matrix(shares.data, row_numbers(shares), subjects, (shares.shape[0], n_subjects + 1)).toarray()
+        return totals_by_code(unit_rows(weights, 1), self.subject, self.n_subjects)
 
     def age(self, now: float) -> Floats:
         """Of each resource, in seconds; infinite where unknown."""

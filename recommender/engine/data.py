@@ -140,6 +140,8 @@ class Students:
         return len(self.row)
 
     def take(self, places: Ints) -> "Students":
+        if np.array_equal(places, np.arange(len(self))):
+            return self
         tables = self.events.of(places), self.ratings.of(places), self.trust.of(places)
         return Students(self.row[places], self.profiles.take(places), *tables, self.now)
 

@@ -10,10 +10,12 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.linalg import qr
 from scipy.sparse import csr_array, diags_array
 
 from recommender.engine.data import NONE, Dataset, Floats, Ints, Students
 from recommender.engine.posterior import RANK, WIDTH, Evidence, Rows, moments, pack, unpack
+from recommender.engine.sparse import row_numbers, with_values
 
 SWEEPS = 20
 WARM_UP = 2  # sweeps before the priors are learnt: sooner, and they would shut unused factors for good
@@ -119,9 +121,11 @@ class Factors:
             variance = variance + np.einsum("ni,nij,nj->n", x, unpack(own.covariance), x)
         return self.spread**2 * variance
 
-    def estimate_all(self, users: Floats) -> Floats:
-        other = self.resources[:-1]
-        return self.mean + self.spread * (users[:, :1] + other[:, 0] + users[:, 1:] @ other[:, 1:].T)
+    def standard_estimates(self, users: Floats) -> Floats:
+        """Users' rows × all resources, in standard deviations of all ratings."""
+        estimates = np.insert(users[:, 1:], 0, 1, axis=1).astype(np.float32) @ self.resources[:-1].T
+        estimates += (users[:, :1] + self.mean / self.spread).astype(np.float32)
+        return estimates
 
 
 def tukey(residuals: Floats, cutoff: float) -> Floats:
@@ -141,7 +145,8 @@ def _steadiness(counts: Ints, scaled_errors: Floats) -> Floats:
 
 def _usage(touched: csr_array) -> tuple[Floats, csr_array]:
     count = np.maximum(np.diff(touched.indptr), 1).astype(np.float32)
-    return np.column_stack([np.ones_like(count), np.log(count)]), diags_array(count**-0.5) @ touched
+    pattern = with_values(touched, touched.data * (count**-0.5)[row_numbers(touched)])
+    return np.column_stack([np.ones_like(count), np.log(count)]), pattern
 
 
 class _Side:
@@ -191,7 +196,7 @@ def _main_patterns(pattern: csr_array, random: np.random.Generator) -> Floats:
     damped = pattern @ diags_array(damping)
     basis = random.standard_normal((pattern.shape[1], PATTERNS + 8), np.float32)
     for _ in range(3):
-        basis = np.linalg.qr(damped.T @ (damped @ basis)).Q
+        basis = qr(damped.T @ (damped @ basis), mode="economic")[0]  # NumPy's works in doubles
     features = damped @ basis
     turn = np.linalg.eigh(features.T @ features).eigenvectors[:, ::-1][:, :PATTERNS]
     size = np.sqrt((features @ turn).var(axis=0).mean())

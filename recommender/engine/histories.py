@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from recommender.engine.data import DAY, Action, Bools, Dataset, Events, Floats, Ints, Ratings, Students
-from recommender.engine.sparse import matrix
+from recommender.engine.sparse import from_rows
 
 RECENCY = 0.5
 
@@ -115,4 +115,10 @@ class Histories:
 
     def matrix(self, weights: ArrayLike, n_resources: int) -> csr_array:
         """Students × resources, with a weight for each row. Resources from `n_resources` on are left out."""
-        return matrix(weights, self.user, self.resource, (self.n_students, n_resources))
+        values = np.broadcast_to(np.asarray(weights, np.float32), self.user.shape)
+        rows = self._by_resource[((values != 0) & (self.resource < n_resources))[self._by_resource]]
+        return from_rows(values[rows], self.user[rows], self.resource[rows], (self.n_students, n_resources))
+
+    @cached_property
+    def _by_resource(self) -> Ints:
+        return np.argsort(self.user << 32 | self.resource)

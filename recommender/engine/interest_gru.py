@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from recommender.engine.adam import Weights, one_thread
-from recommender.engine.blocks import top_k
+from recommender.engine.blocks import best_allowed
 from recommender.engine.data import NONE, Bools, Dataset, Floats, Ints, Profiles, Students
 from recommender.engine.gru.layers import dense, softmax
 from recommender.engine.gru.network import HISTORY, Batch, Design, initial_weights, interests, judge
@@ -63,47 +63,63 @@ class InterestGRU(Model):
         return self._logits(queries)
 
     def score(self, students: Students, allowed: Bools) -> Floats:
-        scores = np.zeros(allowed.shape, np.float32)
-        for places, batch in self._batches(Histories.of(students), students.profiles):
-            states, queries = self._read(batch)
-            logits = self._logits(queries)
-            short = top_k(np.where(allowed[places], logits, -np.inf), min(SHORT_LIST, self.n_resources))
-            if short.size:
-                corrections = judge(self.weights, batch, self.design, states, short)[0]
-                rows, columns = np.nonzero(short != NONE)
-                # Shifted so that no resource on the short list falls below the rest.
-                lifts = corrections - corrections.min(axis=1, keepdims=True)
-                logits[rows, short[rows, columns]] += lifts[rows, columns]
-            scores[places] = logits
-        return scores
+        return self._scores(list(self._batches(Histories.of(students), students.profiles)), allowed)
 
     def probabilities(self, students: Students, allowed: Bools) -> Floats:
         """The chance that each allowed resource is the next one opened."""
         return allowed * softmax(np.where(allowed, self.score(students, allowed), -1e30))
 
     def reasons(self, student: Students, resources: Ints) -> list[Reason | None]:
-        """The recent resource without which each one's logit would fall the most."""
         _, batch = next(self._batches(Histories.of(student), student.profiles))
-        sequence, table = batch.history[:, 0], self.weights["resource"][resources]
-        if not len(sequence):
-            return [None] * len(resources)
-        tried = np.arange(len(sequence))[-SOURCES:]
-        # Each copy of the history has one resource blanked, which keeps the others' positions.
-        copies = np.zeros(len(tried), int)
-        shown = (np.arange(-1, len(sequence))[:, None] != tried)[..., None].astype(np.float32)
+        return _following(self._sources(batch, resources[None])[0])
+
+    def explained(self, students: Students, k: int, allowed: Bools) -> tuple[Ints, list[Reason | None]]:
+        batches = list(self._batches(Histories.of(students), students.profiles))
+        best = best_allowed(self._scores(batches, allowed), allowed, k)
+        sources = np.full(best.shape, NONE)
+        for places, batch in batches if self.n_resources else ():
+            sources[places] = self._sources(batch, best[places])
+        return best, _following(sources[best != NONE])
+
+    def _scores(self, batches: list[tuple[Ints, Batch]], allowed: Bools) -> Floats:
+        queries, states = np.zeros((len(allowed), self.design.size), np.float32), []
+        for places, batch in batches:
+            read, queries[places] = self._read(batch)
+            states.append(read)
+        logits = self._logits(queries)  # for all at once, since it reads the whole table
+        best = best_allowed(logits, allowed, min(SHORT_LIST, self.n_resources))
+        for (places, batch), read in zip(batches, states, strict=True):
+            if (short := best[places]).size:
+                corrections = judge(self.weights, batch, self.design, read, short)[0]
+                rows, columns = np.nonzero(short != NONE)
+                # Shifted so that no resource on the short list falls below the rest.
+                lifts = corrections - corrections.min(axis=1, keepdims=True)
+                logits[places[rows], short[rows, columns]] += lifts[rows, columns]
+        return logits
+
+    def _sources(self, batch: Batch, resources: Ints) -> Ints:
+        """For each student's row of resources: the recent one without which each logit would fall the most."""
+        steps, students = batch.history.shape
+        if not steps:
+            return np.full(resources.shape, NONE)
+        # Each copy of a history but the first has one resource blanked, which keeps the others' positions.
+        tried = np.append(steps, np.arange(steps)[-SOURCES:])
+        copies = np.repeat(np.arange(students), len(tried))
+        shown = (np.arange(-1, steps)[:, None] != np.tile(tried, students))[..., None].astype(np.float32)
         blanked = Batch(batch.history[:, copies], batch.major[copies], batch.continuous[copies])
-        falls = (self._read(batch)[1] - self._read(blanked, shown)[1]) @ table.T
-        return [
-            Reason(Cause.FOLLOWS, int(sequence[tried[fall.argmax()]])) if fall.max() > 0 else None
-            for fall in falls.T
-        ]
+        queries = self._read(blanked, shown)[1].reshape(students, len(tried), -1)
+        falls = (queries[:, :1] - queries[:, 1:]) @ self.weights["resource"][resources].transpose(0, 2, 1)
+        sources = batch.history[tried[1 + falls.argmax(axis=1)], np.arange(students)[:, None]]
+        return np.where(falls.max(axis=1) > 0, sources, NONE)
 
     def _read(self, batch: Batch, shown: Floats | float = 1.0) -> tuple[Floats, Floats]:
         states = interests(self.weights, batch, self.design, shown)[0]
         return states, dense(self.weights, "next", states[-1])[0]
 
     def _logits(self, queries: Floats) -> Floats:
-        return queries @ self.weights["resource"].T + self.weights["resource_bias"]
+        logits = queries @ self.weights["resource"].T
+        logits += self.weights["resource_bias"]
+        return logits
 
     def _portraits(self, profiles: Profiles) -> tuple[Ints, Floats]:
         major = np.where(profiles.major + 1 < len(self.weights["major"]), profiles.major + 1, 0)
@@ -121,6 +137,10 @@ class InterestGRU(Model):
             places = np.flatnonzero(lengths == length)
             history = histories.resource[rows[ends[places] + np.arange(-length, 0)[:, None]]]
             yield places, Batch(history, major[places], continuous[places])
+
+
+def _following(sources: Ints) -> list[Reason | None]:
+    return [None if source == NONE else Reason(Cause.FOLLOWS, source) for source in sources.tolist()]
 
 
 def _continuous(profiles: Profiles) -> Floats:

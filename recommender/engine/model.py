@@ -12,7 +12,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from recommender.engine.blocks import top_k
+from recommender.engine.blocks import best_allowed
 from recommender.engine.data import NONE, Bools, Dataset, Floats, Ints, Students
 
 
@@ -78,11 +78,18 @@ class Model(ABC):
 
     def rank(self, students: Students, k: int, allowed: Bools) -> Ints:
         """Students × k: the best allowed resources, padded with NONE. Rules on variety belong here."""
-        return top_k(np.where(allowed, self.score(students, allowed), -np.inf), k)
+        return best_allowed(self.score(students, allowed), allowed, k)
 
     @abstractmethod
     def reasons(self, student: Students, resources: Ints) -> list[Reason | None]:
         """For a batch of one, the true main cause of each resource's score, or None if it has none."""
+
+    def explained(self, students: Students, k: int, allowed: Bools) -> tuple[Ints, list[Reason | None]]:
+        """`rank`, and the reason for each resource in it, row after row. A model may do both at once."""
+        best, reasons = self.rank(students, k, allowed), list[Reason | None]()
+        for place in np.flatnonzero((best != NONE).any(axis=1)):
+            reasons += self.reasons(students.take(np.array([place])), best[place][best[place] != NONE])
+        return best, reasons
 
 
 @dataclass(frozen=True)

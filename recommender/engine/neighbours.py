@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from recommender.engine.blocks import narrow
 from recommender.engine.data import NONE, Floats, Ints, Ratings
-from recommender.engine.sparse import with_values
+from recommender.engine.sparse import dense_product, row_numbers, with_values
 
 
 def averages(keys: Ints, values: Floats, size: int, default: float = 0, default_count: float = 0) -> Floats:
@@ -27,15 +27,19 @@ def pattern(matrix: csr_array) -> csr_array:
 
 def similarities(tastes: csr_array, by_column: csr_array, own_rows: Ints) -> Floats:
     """A block of students × all users: the cosine of unit rows, and 0 with oneself."""
-    cosines = (narrow(tastes) @ by_column).toarray()
+    cosines = dense_product(tastes, by_column)
     known = own_rows != NONE
     cosines[known, own_rows[known]] = 0
     return cosines
 
 
-def backers(weights: csr_array, opinions: csr_array, resources: Ints) -> list[tuple[int, ...]]:
-    """For one student's row of weights on users: who speaks for each resource, the strongest first."""
-    support = opinions[weights.indices][:, resources].toarray().T * weights.data
-    return [
-        tuple(weights.indices[np.argsort(-row, kind="stable")[: (row > 0).sum()]].tolist()) for row in support
-    ]
+def backers(weights: csr_array, opinions: csr_array, places: Ints, resources: Ints) -> list[tuple[int, ...]]:
+    """Who speaks for each pair of a row of weights on users and a resource, the strongest first."""
+    wanted, columns = np.unique(resources, return_inverse=True)
+    said = opinions[weights.indices][:, wanted].tocoo()
+    support = said.data * weights.data[said.row]
+    pairs = np.where(support > 0, row_numbers(weights)[said.row] * len(wanted) + said.col, NONE)
+    order = np.lexsort((-support, pairs))
+    users, asked = weights.indices[said.row[order]].tolist(), places * len(wanted) + columns
+    starts, ends = np.searchsorted(pairs[order], [asked, asked + 1]).tolist()
+    return [tuple(users[start:end]) for start, end in zip(starts, ends, strict=True)]

@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 
 from recommender.engine.blocks import entries_of_product, keep_top, narrow
 from recommender.engine.data import Bools, Dataset, Floats, Ints, Students
 from recommender.engine.model import RatingModel, Reason, Settings
 from recommender.engine.neighbours import averages, deviations, similarities
-from recommender.engine.sparse import unit_rows
+from recommender.engine.sparse import add_to, row_numbers, unit_rows, with_values
 from recommender.engine.trust_mf import TrustMF
 
 NEIGHBOURS = 50
@@ -59,18 +59,19 @@ class RobustMF(RatingModel):
             NEIGHBOURS,
             LEAST_SIMILARITY,
         )
-        trust.data = (SIMILARITY_SHARE * trust.data + self.standing[trust.indices]) * self.innocence[
+        earned = (SIMILARITY_SHARE * trust.data + self.standing[trust.indices]) * self.innocence[
             trust.indices
         ]
-        return narrow(diags_array(ADVICE_WEIGHT * np.maximum(np.diff(trust.indptr), 1) ** -0.5) @ trust)
+        return with_values(trust, ADVICE_WEIGHT * earned * np.diff(trust.indptr)[row_numbers(trust)] ** -0.5)
 
     def estimate(self, students: Students, places: Ints, resources: Ints) -> Floats:
         advice = entries_of_product(self.neighbours(students), self.residuals, places, resources)
         return np.clip(self.base.estimate(students, places, resources) + advice, *self.base.factors.scale)
 
     def score(self, students: Students, allowed: Bools) -> Floats:
-        advice = (self.neighbours(students) @ self.residuals).toarray()
-        return self.base.score(students, allowed) + advice / self.base.factors.spread
+        scores = self.base.score(students, allowed)
+        add_to(scores, self.neighbours(students) @ self.residuals / self.base.factors.spread)
+        return scores
 
     def reasons(self, student: Students, resources: Ints) -> list[Reason | None]:
         return self.base.reasons(student, resources)

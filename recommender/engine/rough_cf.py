@@ -8,12 +8,12 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from recommender.engine.ahp import behaviour_scores
-from recommender.engine.blocks import entries_of_product, keep_top, narrow
-from recommender.engine.data import Bools, Dataset, Events, Floats, Ints, Ratings, Students
+from recommender.engine.blocks import best_allowed, entries_of_product, keep_top, narrow
+from recommender.engine.data import NONE, Bools, Dataset, Events, Floats, Ints, Ratings, Students
 from recommender.engine.model import Cause, RatingModel, Reason, Settings
 from recommender.engine.neighbours import averages, backers, deviations, pattern, similarities
 from recommender.engine.rough_kmeans import RoughClusters, rough_kmeans
-from recommender.engine.sparse import unit_rows
+from recommender.engine.sparse import dense_product, unit_rows
 
 NEIGHBOURS = 200
 MOST_CLUSTERS = 40
@@ -99,10 +99,23 @@ class RoughCF(RatingModel):
         return np.clip(own[places] + (total + FILL_WEIGHT * fill) / (weight + FILL_WEIGHT), *self.scale)
 
     def score(self, students: Students, allowed: Bools) -> Floats:
-        return (self.neighbours(students)[0] @ self.interest).toarray() + self.popularity
+        return self._scores(self.neighbours(students)[0])
 
     def reasons(self, student: Students, resources: Ints) -> list[Reason | None]:
-        alike = backers(self.neighbours(student)[0], self.interest, resources)
+        return self._reasons(self.neighbours(student)[0], np.zeros_like(resources), resources)
+
+    def explained(self, students: Students, k: int, allowed: Bools) -> tuple[Ints, list[Reason | None]]:
+        nearest = self.neighbours(students)[0]
+        best = best_allowed(self._scores(nearest), allowed, k)
+        return best, self._reasons(nearest, np.nonzero(best != NONE)[0], best[best != NONE])
+
+    def _scores(self, nearest: csr_array) -> Floats:
+        scores = dense_product(nearest, self.interest)
+        scores += self.popularity
+        return scores
+
+    def _reasons(self, nearest: csr_array, places: Ints, resources: Ints) -> list[Reason | None]:
+        alike = backers(nearest, self.interest, places, resources)
         return [
             Reason(Cause.NEIGHBOURS, users=users) if users else Reason(Cause.POPULAR) if popular else None
             for users, popular in zip(alike, self.popularity[resources], strict=True)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recommender.engine.data import Bools, Floats, Ints
-from recommender.engine.sparse import matrix, row_numbers, unit_rows
+from recommender.engine.sparse import from_rows, matrix, row_numbers, unit_rows
 
 MARGIN = 0.03
 LOWER_WEIGHT = 0.75
@@ -27,7 +27,11 @@ class RoughClusters:
 
     def place(self, points: csr_array) -> tuple[Floats, Bools]:
         """New points' cosine with each centre, and the upper approximations that they join."""
-        points = _directions(points)[:, self.columns]
+        points = _directions(points)
+        used = points.indices.astype(self.columns.dtype)
+        places, beyond = np.searchsorted(self.columns, [used, used + 1])
+        known, shape = beyond > places, (points.shape[0], len(self.columns))
+        points = from_rows(points.data[known], row_numbers(points)[known], places[known], shape)
         cosines = points @ self.centres
         return cosines, _upper(cosines, points, self.margin)
 

@@ -19,6 +19,14 @@ def matrix(values: ArrayLike, rows: Ints, columns: Ints, shape: tuple[int, int])
     return csr_array((values[kept], (rows[kept].astype(np.int32), columns[kept].astype(np.int32))), shape)
 
 
+def from_rows(values: Floats, rows: Ints, columns: Ints, shape: tuple[int, int]) -> csr_array:
+    """Several times quicker than `matrix`, for values that come row by row and each have a place of their own."""
+    starts = np.searchsorted(rows, np.arange(shape[0] + 1, dtype=rows.dtype)).astype(np.int32)
+    return csr_array(
+        (values.astype(np.float32, copy=False), columns.astype(np.int32, copy=False), starts), shape
+    )
+
+
 def row_numbers(array: csr_array) -> Ints:
     """The row of each stored value."""
     return np.repeat(np.arange(array.shape[0], dtype=np.int32), np.diff(array.indptr))
@@ -35,6 +43,47 @@ def dense(array: csr_array, width: int) -> Floats:
     return csr_array((array.data, array.indices, array.indptr), (array.shape[0], width)).toarray()
 
 
+def dense_product(left: csr_array, right: csr_array) -> Floats:
+    """(left @ right).toarray(), without first merging the terms of each sum, which is most of its cost."""
+    terms = right[left.indices]
+    terms.data *= np.repeat(left.data, np.diff(terms.indptr))
+    shape = left.shape[0], right.shape[1]
+    return csr_array((terms.data, terms.indices, terms.indptr[left.indptr]), shape).toarray()
+
+
+def add_to(totals: Floats, array: csr_array) -> None:
+    """totals += array, for one without repeated places."""
+    totals[row_numbers(array), array.indices] += array.data
+
+
+def entries(array: csr_array, rows: Ints, columns: Ints) -> Floats:
+    """array[rows, columns], and 0 beyond its width, in one pass: SciPy would search a row for each entry."""
+    width = max(array.shape[1], columns.max(initial=0) + 1)
+    needed = array.indices if array.nnz < columns.size else columns.ravel()
+    if width <= len(needed):
+        return dense(array, width)[rows, columns]
+    slot = np.zeros(width, np.int32)
+    slot[needed] = np.arange(1, len(needed) + 1)
+    narrow = csr_array(
+        (array.data, slot.take(array.indices), array.indptr), (array.shape[0], len(needed) + 1)
+    )
+    return narrow.toarray()[rows, slot.take(columns)]
+
+
+def totals_by_code(weights: csr_array, codes: Ints, n_codes: int) -> Floats:
+    """Rows × codes: the weight on the columns that have each. One more column, of zeros, is NONE's."""
+    totals = np.zeros((weights.shape[0], n_codes + 1), np.float32)
+    np.add.at(totals, (row_numbers(weights), codes[weights.indices]), weights.data)
+    totals[:, -1] = 0
+    return totals
+
+
+def row_maxima(array: csr_array, values: Floats) -> Floats:
+    """Of each row's `values`, which stand in for the stored ones. None is below 0."""
+    maxima = np.maximum.reduceat(np.append(values, np.float32(0)), array.indptr[:-1])
+    return np.maximum(maxima, 0) * (np.diff(array.indptr) > 0)
+
+
 def row_norms(array: csr_array, order: int = 2) -> Floats:
     return np.bincount(row_numbers(array), np.abs(array.data) ** order, array.shape[0]) ** (1 / order)
 
@@ -45,12 +94,19 @@ def unit_rows(array: csr_array, order: int = 2) -> csr_array:
 
 def strongest(array: csr_array, k: int) -> csr_array:
     """Only the k values of each row that are furthest from zero."""
-    sizes, kept = np.abs(array.data), np.ones(array.nnz, bool)
+    sizes, kept = np.abs(array.data), array.data != 0
     for row in np.flatnonzero(np.diff(array.indptr) > k):
         start, end = array.indptr[row : row + 2]
         kept[start + np.argpartition(sizes[start:end], -k)[:-k]] = False
-    return matrix(array.data[kept], row_numbers(array)[kept], array.indices[kept], array.shape)
+    places = np.flatnonzero(kept)
+    starts = np.searchsorted(places, array.indptr).astype(np.int32)
+    best = csr_array(
+        (array.data[places].astype(np.float32), array.indices[places].astype(np.int32), starts), array.shape
+    )
+    best.sort_indices()
+    return best
 
 
 def stacked(parts: Iterable[csr_array], width: int) -> csr_array:
-    return vstack([csr_array((0, width), dtype=np.float32), *parts], format="csr")
+    first, *others = list(parts) or [csr_array((0, width), dtype=np.float32)]
+    return vstack([first, *others], format="csr") if others else first

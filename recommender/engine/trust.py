@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.engine.blocks import keep_top, narrow
+from recommender.engine.blocks import keep_top
 from recommender.engine.data import NONE, Dataset, Floats, Ints, Students, Trust
-from recommender.engine.sparse import matrix, row_numbers
+from recommender.engine.sparse import from_rows, matrix, row_maxima, row_numbers
 
 RANK = 16
 SWEEPS = 10
@@ -67,18 +67,16 @@ class TrustNetwork:
             trust[own != NONE, own[own != NONE]] = 0
             return trust
 
-        top = keep_top(completed, (len(linked), len(self.trusted)), CIRCLE, LEAST_TRUST).tocoo()
-        shares = np.exp(top.data / TEMPERATURE)
-        shares /= np.bincount(top.row, shares)[top.row]
-        return narrow(csr_array((shares, (linked[top.row], top.col)), shape=declared.shape))
+        top = keep_top(completed, (len(linked), len(self.trusted)), CIRCLE, LEAST_TRUST)
+        shares, rows = np.exp(top.data / TEMPERATURE), row_numbers(top)
+        return from_rows(shares / np.bincount(rows, shares)[rows], linked[rows], top.indices, declared.shape)
 
 
 def links(trust: Trust, shape: tuple[int, int]) -> csr_array:
     """N, with each user's strongest link scaled to 1. A weight of 0 or less is no link."""
     trust = trust.take(trust.weight > 0)
     given = matrix(trust.weight, trust.user, trust.trusted, shape)
-    if given.nnz:
-        given.data /= given.max(axis=1).toarray()[row_numbers(given)]
+    given.data /= row_maxima(given, given.data)[row_numbers(given)]
     return given
 
 
@@ -88,7 +86,7 @@ def _solve(links: csr_array, other: Floats) -> Floats:
     linked = np.flatnonzero(np.diff(links.indptr))
     if not len(linked):
         return rows
-    shared = UNLINKED_WEIGHT * other.T @ other + RIDGE * np.eye(RANK, dtype=np.float32)
+    shared = UNLINKED_WEIGHT * (other.T @ other) + RIDGE * np.eye(RANK, dtype=np.float32)
     links = links[linked]
     used, columns = np.unique(links.indices, return_inverse=True)
     extra = np.full(links.nnz, 1 - UNLINKED_WEIGHT, np.float32)

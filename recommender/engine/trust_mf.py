@@ -12,6 +12,7 @@ from recommender.engine.data import Action, Bools, Dataset, Floats, Ints, Studen
 from recommender.engine.factors import Factors
 from recommender.engine.model import Cause, RatingModel, Reason, Settings
 from recommender.engine.neighbours import backers
+from recommender.engine.sparse import add_to
 from recommender.engine.trust import TrustNetwork
 
 LIKED_FROM = 0.75  # of the way up the scale: 4 of 5 stars
@@ -55,8 +56,10 @@ class TrustMF(RatingModel):
 
     def score(self, students: Students, allowed: Bools) -> Floats:
         circles = self.network.circles(students)
-        estimates = self.factors.estimate_all(self.factors.fold_in(students, circles)[0].mean)
-        return estimates / self.factors.spread + (circles @ self.likes).toarray() + self.popularity
+        scores = self.factors.standard_estimates(self.factors.fold_in(students, circles)[0].mean)
+        scores += self.popularity
+        add_to(scores, circles @ self.likes)
+        return scores
 
     def liked_by_trusted(self, students: Students) -> csr_array:
         """Students × resources: how many of those whom they have chosen to trust liked it."""
@@ -64,7 +67,7 @@ class TrustMF(RatingModel):
 
     def reasons(self, student: Students, resources: Ints) -> list[Reason | None]:
         well_rated = (self.factors.slot[resources] >= 0) & (self.factors.resources[resources, 0] > 0)
-        trusted = backers(self.network.declared(student), self.likes, resources)
+        trusted = backers(self.network.declared(student), self.likes, np.zeros_like(resources), resources)
         return [
             Reason(Cause.TRUSTED, users=users) if users else Reason(Cause.WELL_RATED) if good else None
             for users, good in zip(trusted, well_rated, strict=True)

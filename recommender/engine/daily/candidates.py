@@ -3,15 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from recommender.engine.blocks import top_k
 from recommender.engine.daily.moment import Moment, Reading
 from recommender.engine.daily.signals import Signals
 from recommender.engine.data import NONE, Bools, Floats, Ints
+from recommender.engine.sparse import row_maxima, row_numbers
 
 LENGTH = 100
 FOR_OTHER_SUBJECTS = 6
 FOR_FRESH = 4
+LEAST_BEST = 1e-4  # so that a signal with next to nothing to say does not get its whole say
 RESERVED = 1e3  # more votes than all signals have
 
 
@@ -29,7 +32,7 @@ def short_list(
     moment: Moment,
     allowed: Bools,
     length: int = LENGTH,
-    fading: Floats | None = None,
+    fading: csr_array | None = None,
     freshness: Floats | None = None,
     wanted: Ints | None = None,
 ) -> ShortList:
@@ -41,9 +44,11 @@ def short_list(
     readings = {name: signal.read(moment) for name, signal in signals.items()}
     votes = _votes(list(readings.values()), allowed)
     if fading is not None:
-        votes -= np.abs(votes, where=allowed, out=np.zeros_like(votes)) * -np.expm1(-fading / 2)
-    if freshness is not None and freshness.any():
-        _reserve(votes, np.where(freshness > 0, votes * freshness.clip(1e-9), -np.inf), FOR_FRESH)
+        cells = row_numbers(fading), fading.indices
+        votes[cells] -= np.where(allowed[cells], np.abs(votes[cells]), 0) * -np.expm1(-fading.data / 2)
+    if freshness is not None and len(fresh := np.flatnonzero(freshness > 0)):
+        best = top_k(votes.take(fresh, axis=1) * freshness[fresh].clip(1e-9), FOR_FRESH)
+        _reserve(votes, np.append(fresh, NONE)[best])
     if wanted is not None:
         votes[:, wanted] += 3 * RESERVED
     resources = _varied_best(votes, moment.content.subject, min(length, moment.n_resources))
@@ -64,14 +69,23 @@ def short_list(
 
 def _votes(readings: list[Reading], allowed: Bools) -> Floats:
     """Σ say · score / the best allowed score, and −∞ for what is not allowed."""
-    votes, counted = np.zeros(allowed.shape, np.float32), np.empty(allowed.shape, np.float32)
-    mask = allowed.astype(np.float32)
-    for reading in readings:
-        for say, scores in reading.proposals:
-            np.multiply(scores, mask, out=counted)
-            counted *= say / counted.max(axis=1, keepdims=True, initial=1e-4)
-            votes += counted
-    votes[~allowed] = -np.inf
+    proposals = [proposal for reading in readings for proposal in reading.proposals]
+    by_row = [(say, iter(scores)) for say, scores in proposals if not isinstance(scores, csr_array)]
+    votes, counted = np.zeros(allowed.shape, np.float32), np.empty(allowed.shape[1], np.float32)
+    for total, open_to in zip(votes, allowed, strict=True):  # One row stays in the processor's cache.
+        mask = open_to.astype(np.float32)
+        for say, rows in by_row:
+            np.multiply(next(rows), mask, out=counted)
+            counted *= say / counted.max(initial=LEAST_BEST)
+            total += counted
+        total[~open_to] = -np.inf
+    starts, is_allowed = np.arange(len(votes)) * len(counted), allowed.ravel()
+    for say, scores in proposals:
+        if isinstance(scores, csr_array):
+            counts = np.diff(scores.indptr)
+            cells = np.repeat(starts, counts) + scores.indices
+            best = np.maximum(row_maxima(scores, scores.data * is_allowed.take(cells)), LEAST_BEST)
+            np.add.at(votes.ravel(), cells, scores.data * np.repeat(say / best, counts))
     return votes
 
 
@@ -83,12 +97,11 @@ def _varied_best(votes: Floats, subject: Ints, length: int) -> Ints:
     crowded = (leading[:, 0] != NONE) & ((subjects != leading).sum(axis=1) < FOR_OTHER_SUBJECTS)
     if crowded.any():
         again = votes[crowded]
-        _reserve(again, np.where(subject != leading[crowded], again, -np.inf), FOR_OTHER_SUBJECTS)
+        _reserve(again, top_k(np.where(subject != leading[crowded], again, -np.inf), FOR_OTHER_SUBJECTS))
         best[crowded] = top_k(again, length)
     return best
 
 
-def _reserve(votes: Floats, claims: Floats, places: int) -> None:
-    best = top_k(claims, places)
+def _reserve(votes: Floats, best: Ints) -> None:
     rows, columns = np.nonzero(best != NONE)
     votes[rows, best[rows, columns]] += RESERVED

@@ -1,12 +1,13 @@
 """Signals from what everyone, or everyone in a major or year, opens."""
 
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.engine.daily.moment import Features, Moment, Reading, Reasons, Signal, at, where
+from recommender.engine.daily.moment import Features, Moment, Reading, Reasons, Signal, where
 from recommender.engine.data import DAY, NONE, Action, Dataset, Floats, Ints, Profiles
 from recommender.engine.histories import Histories
 from recommender.engine.model import Cause
@@ -75,7 +76,7 @@ class Popularity(Signal):
             return where(self.timeline.people(resources, moment.time[places]) > 1, Cause.POPULAR)
 
         people = np.pad(np.sqrt(self.people), (0, moment.n_resources - len(self.people)))
-        return Reading(describe, explain, ((0.05, people[None]),))
+        return Reading(describe, explain, ((0.05, repeat(people)),))
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,7 @@ class Trend(Signal):
             return where(now - before > 1, Cause.TRENDING)
 
         charts = self.charts[np.searchsorted(self.times, moment.time, side="right")]
-        return Reading(describe, explain, ((0.4, dense(charts, moment.n_resources)),))
+        return Reading(describe, explain, ((0.4, charts),))
 
 
 @dataclass(frozen=True)
@@ -134,24 +135,30 @@ class Cohort(Signal):
 
     def read(self, moment: Moment) -> Reading:
         codes = _cohorts(moment.students.profiles)
-        counts = {
-            name: dense(table[codes[name].clip(max=table.shape[0] - 1)], moment.n_resources)
-            for name, table in self.counts.items()
-        }
+        # A row for each cohort in the batch, and each student's place among them.
+        counts: dict[str, tuple[Floats, Ints]] = {}
+        for name, table in self.counts.items():
+            present, own = np.unique(codes[name].clip(max=table.shape[0] - 1), return_inverse=True)
+            counts[name] = dense(table[present], moment.n_resources), own
 
         def describe(candidates: Ints) -> Features:
             shares = self.people.take(candidates, mode="clip")
             return {
-                name: np.log((at(rows, candidates) + 2) / (rows.sum(axis=1, keepdims=True) * shares + 2))
-                for name, rows in counts.items()
+                name: np.log(
+                    (rows[own[:, None], candidates] + 2) / (rows.sum(axis=1)[own, None] * shares + 2)
+                )
+                for name, (rows, own) in counts.items()
             }
 
         def explain(places: Ints, resources: Ints) -> Reasons:
             return where(
-                np.max([rows[places, resources] for rows in counts.values()], axis=0) > 1, Cause.COHORT
+                np.max([rows[own[places], resources] for rows, own in counts.values()], axis=0) > 1,
+                Cause.COHORT,
             )
 
-        return Reading(describe, explain, tuple((0.1, rows) for rows in counts.values()))
+        return Reading(
+            describe, explain, tuple((0.1, [rows[n] for n in own]) for rows, own in counts.values())
+        )
 
 
 @dataclass(frozen=True)

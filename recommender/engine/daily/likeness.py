@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from recommender.engine.daily.moment import Features, Moment, Reading, Reasons, Signal, at, one_by_one, where
 from recommender.engine.data import DAY, NONE, Floats, Ints
 from recommender.engine.model import Cause, Reason
-from recommender.engine.sparse import dense, matrix, row_numbers
+from recommender.engine.sparse import dense, totals_by_code
 
 LEAST_MATCH = 0.05  # a smaller cosine is a stray word in common
 
@@ -18,13 +19,11 @@ class Text(Signal):
 
     def read(self, moment: Moment) -> Reading:
         content = moment.content
-        recent, last = (
-            content.cosines(content.blend(moment.weights(view, moment.n_resources)))
-            for view in ("recent", "last")
-        )
+        blend, last = (content.blend(moment.weights(view, moment.n_resources)) for view in ("recent", "last"))
+        recent = content.cosines(blend)
 
         def describe(candidates: Ints) -> Features:
-            return {"recent": np.sqrt(at(recent, candidates)), "last": at(last, candidates)}
+            return {"recent": np.sqrt(at(recent, candidates)), "last": content.cosines_at(last, candidates)}
 
         def explain(place: Ints, resources: Ints) -> Reasons:
             earlier = content.most_alike(moment.weights("recent", moment.n_resources)[place], resources)
@@ -48,7 +47,7 @@ class Subject(Signal):
                 view: np.sqrt(at(share, subject[candidates])) for view, share in shares.items()
             },
             lambda places, resources: where(shares["all"][places, subject[resources]] > 0, Cause.SUBJECT),
-            ((0.1, shares["recent"].take(subject, axis=1)),),
+            ((0.1, (row.take(subject) for row in shares["recent"])),),
         )
 
 
@@ -81,11 +80,8 @@ class Habits(Signal):
         return Reading(describe, _nothing)
 
     def _shares(self, moment: Moment, codes: Ints, candidates: Ints) -> Floats:
-        recent = moment.weights("recent", len(codes) - 1)
-        shares = matrix(
-            recent.data, row_numbers(recent), codes[recent.indices], (len(candidates), codes.max() + 2)
-        )
-        return at(shares.toarray(), codes.take(candidates, mode="clip"))
+        shares = totals_by_code(moment.weights("recent", len(codes) - 1), codes, codes.max() + 1)
+        return at(shares, codes.take(candidates, mode="clip"))
 
 
 @dataclass(frozen=True)
@@ -100,16 +96,16 @@ class Stated(Signal):
             return Reading(lambda _: {"fit": np.zeros((1, 1))}, _nothing)
         return Reading(
             lambda candidates: {"fit": at(fit, candidates)},
-            lambda places, resources: where(fit[places, resources] > 0, Cause(self.cause)),
+            lambda places, resources: where(at(fit, resources, places) > 0, Cause(self.cause)),
             ((0.6, fit),),
         )
 
-    def _fit(self, moment: Moment) -> Floats | None:
+    def _fit(self, moment: Moment) -> Floats | csr_array | None:
         content, profiles = moment.content, moment.students.profiles
         if self.cause == Cause.COURSE and profiles.enrolled.nnz:
-            return dense(profiles.enrolled, moment.n_resources).clip(max=1)
+            return profiles.enrolled[:, : moment.n_resources].minimum(1)
         if self.cause == Cause.SUBJECT and profiles.subjects.nnz:
-            chosen = dense(profiles.subjects, content.subject.max(initial=NONE) + 1)
+            chosen = dense(profiles.subjects, content.n_subjects)
             return np.pad(chosen, ((0, 0), (0, 1))).take(content.subject, axis=1)
         if self.cause == Cause.GOAL and profiles.goals.nnz:
             cosines = content.cosines(content.text_vectors(profiles.goals))

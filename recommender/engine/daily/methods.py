@@ -20,12 +20,16 @@ class Method(Signal):
 
     def read(self, moment: Moment) -> Reading:
         students = self._known(moment)
-        allowed = students.touched(self.model.n_resources).toarray() == 0
-        scores = self.model.score(students, allowed).astype(np.float32)
-        scores[~allowed] = 0
-        scores -= scores.sum(axis=1, keepdims=True) / allowed.sum(axis=1, keepdims=True).clip(1)
-        scores *= allowed
-        scores = _widened(scores / scores.max(axis=1, keepdims=True, initial=1e-6), moment)
+        touched = students.touched(self.model.n_resources)
+        allowed, seen = np.ones(touched.shape, bool), touched.nonzero()
+        allowed[seen] = False
+        scores = self.model.score(students, allowed).astype(np.float32, copy=False)
+        scores[seen] = 0
+        untouched = (touched.shape[1] - np.diff(touched.indptr)).clip(1).astype(np.float32)
+        scores -= (scores.sum(axis=1) / untouched)[:, None]
+        scores[seen] = 0
+        scores /= scores.max(axis=1, keepdims=True, initial=1e-6)
+        scores = _widened(scores, moment)
 
         def describe(candidates: Ints) -> Features:
             shares = at(scores, candidates).clip(-2)

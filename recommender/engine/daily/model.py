@@ -20,7 +20,6 @@ from recommender.engine.daily.variety import FADE, arrange, expose
 from recommender.engine.daily.visits import PAGE, batches
 from recommender.engine.data import DAY, NONE, Bools, Catalogue, Dataset, Floats, Ints, Students
 from recommender.engine.model import Cause, Model, Reason, Settings
-from recommender.engine.sparse import dense
 
 FRESH_FOR = 7 * DAY
 FRESH_UNTIL_PEOPLE = 5
@@ -76,7 +75,7 @@ class Daily(Model):
         for block in batches(len(students), self.n_resources):
             moment, open_to = Moment(students.take(block), self.content), masks[block]
             open_to[moment.weights("all", self.n_resources).nonzero()] = False
-            faded = None if ignored is None else dense(ignored[block], self.n_resources)
+            faded = None if ignored is None else ignored[block]
             short, lists, fresh = self._serve(moment, open_to, length, faded)
             places, resources = np.nonzero(lists != NONE)[0], lists[lists != NONE]
             reasons = self._explain(moment, short, places, resources)
@@ -115,12 +114,13 @@ class Daily(Model):
         return [why[0] if why else None for why in reasons]
 
     def _serve(
-        self, moment: Moment, allowed: Bools, length: int, faded: Floats | None
+        self, moment: Moment, allowed: Bools, length: int, faded: csr_array | None
     ) -> tuple[ShortList, Ints, Ints]:
         """The short lists, the lists, and for each student the new upload that was moved up, or NONE."""
         students = moment.students
         age = self.content.age(students.now)
-        freshness = self.unproven * np.exp(-age / DAY) * (age < FRESH_FOR)
+        freshness, young = np.zeros(self.n_resources), np.flatnonzero(age < FRESH_FOR)
+        freshness[young] = self.unproven[young] * np.exp(-age[young] / DAY)
         short = short_list(self.signals, moment, allowed, max(LENGTH, 2 * length), faded, freshness)
         moved = np.full(len(students), NONE)
         if not short.resources.size:

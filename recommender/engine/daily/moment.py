@@ -1,7 +1,7 @@
 """What a signal is, and what it is asked about."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,7 +12,7 @@ from recommender.engine.content import Content
 from recommender.engine.data import DAY, Action, Bools, Floats, Ints, Students
 from recommender.engine.histories import Histories
 from recommender.engine.model import Cause, Reason
-from recommender.engine.sparse import unit_rows
+from recommender.engine.sparse import entries, unit_rows
 
 Features = dict[str, Floats]  # each students × candidates, or broadcast to that
 Reasons = list[Reason | None]
@@ -80,12 +80,13 @@ class Reading:
     """What a signal makes of a moment.
 
     `describe` gives the features of students × candidates. `explain` gives, for pairs of a place in the batch
-    and a resource, what the signal has seen in favour of that resource, if anything.
+    and a resource, what the signal has seen in favour of that resource, if anything. Each of the `proposals` is
+    a say in the short list, and scores for students × resources: sparse, or else a row at a time.
     """
 
     describe: Callable[[Ints], Features]
     explain: Callable[[Ints, Ints], Reasons]
-    proposals: tuple[tuple[float, Floats], ...] = ()  # each a say in the short list, and students × resources
+    proposals: tuple[tuple[float, csr_array | Iterable[Floats]], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -105,8 +106,10 @@ def one_by_one(explain: Callable[[Ints, Ints], Reasons]) -> Callable[[Ints, Ints
     ]
 
 
-def at(scores: Floats, candidates: Ints) -> Floats:
-    return np.take_along_axis(scores, candidates, axis=1)
+def at(scores: Floats | csr_array, resources: Ints, places: Ints | None = None) -> Floats:
+    """The scores of each student's row of `resources`, or of pairs of a place in the batch and a resource."""
+    rows = np.arange(len(resources))[:, None] if places is None else places
+    return entries(scores, rows, resources) if isinstance(scores, csr_array) else scores[rows, resources]
 
 
 def strength(name: str, values: Floats, unit: float) -> Features:

@@ -10,7 +10,7 @@ from recommender.engine.daily.moment import Features, Moment, Reading, Signal, a
 from recommender.engine.data import Floats, Ints
 from recommender.engine.histories import Histories
 from recommender.engine.model import Cause
-from recommender.engine.sparse import row_numbers, strongest, unit_rows, with_values
+from recommender.engine.sparse import entries, row_maxima, row_numbers, strongest, unit_rows, with_values
 
 PEERS = 100
 LONGEST = 100  # of a history, only so many recent resources are compared
@@ -47,37 +47,35 @@ class Peers(Signal):
 
         return Reading(
             describe,
-            lambda places, resources: where(scores["all"][places, resources] > 0, Cause.NEIGHBOURS),
+            lambda places, resources: where(at(scores["all"], resources, places) > 0, Cause.NEIGHBOURS),
             ((0.4, scores["all"]), (0.4, scores["path"])),
         )
 
-    def _scores(self, moment: Moment) -> tuple[dict[str, Floats], Floats]:
+    def _scores(self, moment: Moment) -> tuple[dict[str, csr_array], Floats]:
         recent = moment.weights("long", len(self.rarity))
         cosines = unit_rows(with_values(recent, recent.data * self.rarity[recent.indices])) @ self.vectors
         cosines.data[cosines.indices == moment.students.row[row_numbers(cosines)]] = 0
         nearest = strongest(cosines, PEERS)
-        nearest.eliminate_zeros()
         theirs = self.places[nearest.indices]
         peer = row_numbers(theirs)
         student = row_numbers(nearest)[peer]
         # Each peer's place of the resource in common that the student touched last.
-        recency = recent.toarray()[student, theirs.indices]
+        recency = entries(recent, student, theirs.indices)
         latest = np.maximum.reduceat(recency, theirs.indptr[:-1])
         anchor = np.maximum.reduceat(theirs.data * (recency == latest[peer]), theirs.indptr[:-1])
         ahead = theirs.data - anchor[peer]
         led = np.add.reduceat(recency * (ahead <= 0) * 0.8 ** np.abs(ahead), theirs.indptr[:-1])
-        after = (ahead > 0) / ahead.clip(1)
+        after = (ahead > 0) / np.maximum(ahead, 1)
         votes = {
-            "all": (nearest.data**4, np.float32(1)),
+            "all": (nearest.data**4, np.ones_like(after)),
             "close": (nearest.data**16, np.sqrt(after)),
             "path": ((nearest.data * led) ** 3, after**2),
         }
-        shape, scores = (len(moment.students), moment.n_resources), {}
-        cells = student.astype(np.int64) * shape[1] + theirs.indices
+        # One column for each pair of a student and a peer, as `theirs` has a row for each.
+        pairs, scores = (np.arange(nearest.nnz, dtype=np.int32), nearest.indptr), {}
         for name, (say, weight) in votes.items():
             shares = unit_rows(with_values(nearest, say), 1).data
-            scores[name] = np.zeros(shape, np.float32)
-            np.add.at(scores[name].reshape(-1), cells, (shares[peer] * weight).astype(np.float32))
-        closest = np.zeros((shape[0], 1), np.float32)
-        np.maximum.at(closest[:, 0], row_numbers(nearest), nearest.data)
-        return scores, closest
+            scores[name] = csr_array((shares, *pairs), (nearest.shape[0], nearest.nnz)) @ with_values(
+                theirs, weight
+            )
+        return scores, row_maxima(nearest, nearest.data)[:, None]

@@ -37,10 +37,12 @@ def _lifts(short: ShortList, ranker: Ranker, places: Ints, resources: Ints) -> F
     word, which may well be true of every candidate.
     """
     listed = short.features[places, (short.resources[places] == resources[:, None]).argmax(axis=1)]
-    plain = np.median(short.features, axis=1)[places] * ~np.isin(short.names, STATED)
-    owners = np.array([name.split(".")[0] for name in short.names])
-    silenced = owners == np.array(list(short.readings))[:, None]
-    return ranker.score(listed)[:, None] - ranker.score(np.where(silenced, plain[:, None], listed[:, None]))
+    ordered, count = np.sort(short.features.transpose(0, 2, 1).copy()), short.features.shape[1]
+    median = (ordered[..., (count - 1) // 2] + ordered[..., count // 2]) / 2
+    plain = (median * [np.float32(name not in STATED) for name in short.names])[places]
+    owners = [name.partition(".")[0] for name in short.names]
+    spans = [slice(owners.index(name), owners.index(name) + owners.count(name)) for name in short.readings]
+    return ranker.falls(listed, plain, spans)
 
 
 def _strongest(reasons: list[tuple[float, Reason]]) -> tuple[Reason, ...]:

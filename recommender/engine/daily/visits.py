@@ -32,8 +32,8 @@ class Clock(Activity):
 
 
 def batches(n_students: int, n_resources: int) -> Iterator[Ints]:
-    """Short, since each signal holds a few students × resources arrays at once."""
-    return blocks(n_students, max(4 * n_resources, 16_000))
+    """Short, since several signals each hold a students × resources array."""
+    return blocks(n_students, max(n_resources * 3 // 2, 40_000))
 
 
 def folds(data: Dataset, random: np.random.Generator) -> list[Visits]:

@@ -15,12 +15,17 @@ Back = Callable[[Floats, Weights], Floats]
 BackToTwo = Callable[[Floats, Weights], tuple[Floats, Floats]]
 
 
-def sigmoid(x: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(0.5 * x)
+@np.errstate(over="ignore")  # 1 / ∞ is the right answer
+def sigmoid(x: Floats, out: Floats | None = None) -> Floats:
+    out = np.negative(x, out=out)
+    np.exp(out, out=out)
+    out += 1
+    return np.divide(1, out, out=out)
 
 
 def softmax(x: Floats, axis: int = -1) -> Floats:
-    shares = np.exp(x - x.max(axis, keepdims=True))
+    shares = x - x.max(axis, keepdims=True)
+    np.exp(shares, out=shares)
     shares /= shares.sum(axis, keepdims=True)
     return shares
 
@@ -35,10 +40,12 @@ def dense(weights: Weights, name: str, x: Floats) -> tuple[Floats, Back]:
 
     def back(slope: Floats, gradients: Weights) -> Floats:
         gradients[name] += flat(x).T @ flat(slope)
-        gradients[f"{name}_bias"] += flat(slope).sum(0)
+        gradients[f"{name}_bias"] += np.ones(len(flat(x)), x.dtype) @ flat(slope)
         return (flat(slope) @ matrix.T).reshape(x.shape)
 
-    return (flat(x) @ matrix + weights[f"{name}_bias"]).reshape(*x.shape[:-1], -1), back
+    y = flat(x) @ matrix
+    y += weights[f"{name}_bias"]
+    return y.reshape(*x.shape[:-1], -1), back
 
 
 def dense_prelu(weights: Weights, name: str, x: Floats) -> tuple[Floats, Back]:
@@ -53,46 +60,55 @@ def dense_prelu(weights: Weights, name: str, x: Floats) -> tuple[Floats, Back]:
     return y * gain, back
 
 
-def gru(weights: Weights, name: str, x: Floats, attention: Floats) -> tuple[Floats, BackToTwo]:
+def gru(weights: Weights, name: str, x: Floats, attention: Floats | None = None) -> tuple[Floats, BackToTwo]:
     """The states of a GRU over x (steps × students × size), once for each of a student's candidates.
 
-    With a the attention (steps × students × candidates; all ones gives the ordinary GRU):
+    With a the attention (steps × students × candidates; without it, the ordinary GRU):
     r, z = σ(x W + h U);  n = tanh(x W_n + r ⊙ h U_n);  h ← h + a z ⊙ (n − h).
     """
     inputs, inputs_back = dense(weights, name, x)
     recurrent = weights[f"{name}_recurrent"]
     size = recurrent.shape[1]
     inputs = inputs.reshape(*inputs.shape[:2], 1, 3, size).transpose(0, 3, 1, 2, 4)
-    states = np.zeros((len(x) + 1, *attention.shape[1:], size), x.dtype)
+    candidates = 1 if attention is None else attention.shape[2]
+    states = np.zeros((len(x) + 1, x.shape[1], candidates, size), x.dtype)
     kept = []
-    for step, scale in enumerate(attention[..., None]):
-        state = states[step]
-        echo = (flat(state) @ recurrent).reshape(3, *state.shape)
-        reset, update = sigmoid(inputs[step, :2] + echo[:2])
-        new = np.tanh(inputs[step, 2] + reset * echo[2])
-        states[step + 1] = state + scale * update * (new - state)
-        kept.append((reset, update, new, echo[2]))
+    for step, state in enumerate(states[:-1]):
+        gates = (flat(state) @ recurrent).reshape(3, *state.shape)
+        gates[:2] += inputs[step, :2]
+        (reset, update), echo = sigmoid(gates[:2], out=gates[:2]), gates[2]
+        new = reset * echo
+        new += inputs[step, 2]
+        move = np.tanh(new, out=new) - state
+        move *= update
+        np.add(state, move if attention is None else attention[step, ..., None] * move, out=states[step + 1])
+        kept.append((reset, update, new, echo, move))
 
     def back(slopes: Floats, gradients: Weights) -> tuple[Floats, Floats]:
-        by_inputs, by_attention = np.empty(inputs.shape, x.dtype), np.empty_like(attention)
-        slope = np.zeros_like(states[0])
+        """`slopes` are those of the last so many states."""
+        by_inputs = np.empty((*x.shape[:2], 3, size), x.dtype)
+        by_attention, backwards = np.zeros(states[1:].shape[:3], x.dtype), recurrent.transpose(0, 2, 1).copy()
+        slope, by_gates = np.zeros_like(states[0]), np.empty((3, *states[0].shape), x.dtype)
         for step in reversed(range(len(x))):
-            reset, update, new, echo = kept[step]
-            slope = slope + slopes[step]
-            opened = slope * update
-            by_attention[step] = np.einsum("scd,scd->sc", opened, new - states[step])
-            opened *= attention[step, ..., None]
+            reset, update, new, echo, move = kept[step]
+            if len(x) - step <= len(slopes):
+                slope += slopes[step - len(x)]
+            by_move = slope
+            if attention is not None:
+                by_attention[step] = np.einsum("scd,scd->sc", slope, move)
+                by_move = slope * attention[step, ..., None]
+            opened = by_move * update
             by_new = opened * (1 - new * new)
-            by_echo = np.empty((3, *slope.shape), x.dtype)
-            by_echo[2] = by_new * reset
-            by_echo[0] = by_echo[2] * echo * (1 - reset)
-            by_echo[1] = opened * (new - states[step]) * (1 - update)
-            by_inputs[step, :2] = by_echo[:2].sum(2, keepdims=True)
-            by_inputs[step, 2] = by_new.sum(1, keepdims=True)
-            by_echo = by_echo.reshape(3, -1, size)
+            np.multiply(by_new, reset, out=by_gates[2])
+            np.multiply(by_gates[2] * echo, 1 - reset, out=by_gates[0])
+            np.multiply(by_move - opened, move, out=by_gates[1])
+            for gate, by_gate in enumerate((by_gates[0], by_gates[1], by_new)):
+                by_inputs[step, :, gate] = by_gate[:, 0] if candidates == 1 else np.einsum("scd->sd", by_gate)
+            by_echo = by_gates.reshape(3, -1, size)
             gradients[f"{name}_recurrent"] += flat(states[step]).T @ by_echo
-            slope = slope - opened + (by_echo @ recurrent.transpose(0, 2, 1)).sum(0).reshape(slope.shape)
-        by_gates = by_inputs.transpose(0, 2, 3, 1, 4).reshape(*x.shape[:2], -1)
-        return inputs_back(by_gates, gradients), by_attention
+            slope -= opened
+            for part in by_echo @ backwards:
+                slope += part.reshape(slope.shape)
+        return inputs_back(by_inputs.reshape(*x.shape[:2], -1), gradients), by_attention
 
     return states[1:], back

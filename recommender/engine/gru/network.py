@@ -76,7 +76,7 @@ def interests(
     steps, students, size = embedded.shape
     position = design.positions * weights["position"][:steps, None].repeat(students, 1)
     joined = np.concatenate([embedded, position], 2)
-    states, gru_back = gru(weights, "interest", joined, np.ones((steps, students, 1), joined.dtype))
+    states, gru_back = gru(weights, "interest", joined)
 
     def back(slope: Floats, gradients: Weights) -> None:
         by_joined, _ = gru_back(slope[:, :, None, :size], gradients)
@@ -100,7 +100,7 @@ def judge(
     students, count, size = chosen.shape
     interest, steps = states[..., :size], len(batch.history)
     keys, keys_back = dense(weights, "attention", interest)
-    attention = softmax(np.einsum("tsd,scd->tsc", keys, chosen, optimize=True), 0)
+    attention = softmax((keys.transpose(1, 0, 2) @ chosen.transpose(0, 2, 1)).transpose(1, 0, 2).copy(), 0)
     evolved, evolve_back = gru(weights, "evolve", interest, attention)
     history = design.crossing * states[:0:-1, :, size:].transpose(1, 0, 2)
     mean = history.sum(1, keepdims=True) / max(steps, 1)
@@ -116,9 +116,7 @@ def judge(
         slope = hidden_back(narrow_back(logit_back(slope[..., None], gradients), gradients), gradients)
         by_last, by_product, by_chosen, by_major = np.split(slope[..., : 4 * size], 4, 2)
         by_inner = slope[..., -HISTORY:][..., :steps]
-        by_evolved = np.zeros_like(evolved)
-        by_evolved[-1] = by_last
-        by_interest, by_attention = evolve_back(by_evolved, gradients)
+        by_interest, by_attention = evolve_back(by_last[None], gradients)
         by_match = (attention * (by_attention - (attention * by_attention).sum(0))).transpose(1, 0, 2)
         by_interest += keys_back((by_match @ chosen).transpose(1, 0, 2), gradients)
         by_chosen = by_chosen + by_product * mean + by_inner @ history
@@ -144,22 +142,26 @@ def next_loss(
     """
     queries, queries_back = dense(weights, "next", states)
     table, bias, drawn = weights["resource"], weights["resource_bias"], len(chance)
-    logits = np.empty((*opened.shape, drawn + 1), table.dtype)
-    np.matmul(flat(queries), table[:drawn].T, out=flat(logits)[:, :drawn])
-    logits[..., :drawn] += bias[:drawn] - np.log(chance)
+    # One more column, which ends up as that of the resource opened.
+    logits = (flat(queries) @ np.pad(table[:drawn], ((0, 1), (0, 0))).T).reshape(*opened.shape, -1)
+    logits += np.pad(bias[:drawn] - np.log(chance), (0, 1))
     step, earlier = np.tril_indices(len(opened))
     logits[step[:, None], np.arange(opened.shape[1]), np.minimum(opened[earlier], drawn)] = -np.inf
     logits[..., drawn] = np.einsum("tsd,tsd->ts", queries, table[opened]) + bias[opened]
-    shares = softmax(logits)
-    by_opened, by_drawn = emphasis * (shares[..., drawn] - 1), flat(shares)[:, :drawn]
-    gradients["resource"][:drawn] += by_drawn.T @ flat(emphasis[..., None] * queries)
-    gradients["resource_bias"][:drawn] += emphasis.ravel() @ by_drawn
+    # The softmax in place. Dividing by its totals is left to the smaller arrays.
+    logits -= logits.max(axis=2, keepdims=True)
+    odds = np.exp(logits, out=logits)
+    totals = (flat(odds) @ np.ones(drawn + 1, odds.dtype)).reshape(opened.shape)
+    right, scale = odds[..., drawn] / totals, emphasis / totals
+    by_opened, by_drawn = emphasis * (right - 1), flat(odds)[:, :drawn]
+    gradients["resource"][:drawn] += by_drawn.T @ flat(scale[..., None] * queries)
+    gradients["resource_bias"][:drawn] += scale.ravel() @ by_drawn
     add_rows(gradients["resource"], opened, by_opened[..., None] * queries)
     np.add.at(gradients["resource_bias"], opened.ravel(), by_opened.ravel())
-    by_queries = emphasis[..., None] * (by_drawn @ table[:drawn]).reshape(queries.shape)
+    by_queries = scale[..., None] * (by_drawn @ table[:drawn]).reshape(queries.shape)
     by_queries += by_opened[..., None] * table[opened]
-    loss = -float((emphasis * np.log(shares[..., drawn] + 1e-30)).sum())
-    return loss, queries_back(by_queries, gradients), shares[-1]
+    loss = -float((emphasis * np.log(right + 1e-30)).sum())
+    return loss, queries_back(by_queries, gradients), odds[-1] / totals[-1, :, None]
 
 
 def judge_loss(
