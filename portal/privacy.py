@@ -55,7 +55,7 @@ def erase_account(*, actor: Actor, user_id: int, heir: str = "") -> None:
     forget_failed_sign_ins(username=user.username)
     User.objects.filter(pk=user.pk).delete()
     keep_an_admin(had_admins)
-    refresh_totals(Resource.objects.filter(pk__in=touched))
+    refresh_totals(touched)
 
 
 def _subject(actor: Actor, user_id: int) -> User:

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.actors import Actor, require_system, signed_in
 from accounts.models import User
+from portal.core.outages import in_passing
 from portal.core.prepared import prepared
 from portal.core.tallies import add_to
 from recommender.models import Impression, ShelfDay
@@ -25,7 +25,7 @@ def record_impressions(*, actor: Actor, shown: Iterable[tuple[str, int]]) -> Non
     user, today, pairs = signed_in(actor), timezone.localdate(), set(shown)
     if not pairs or not (new := pairs - set(_shown_on(user.pk, today))):
         return
-    with transaction.atomic():
+    with in_passing():
         rows = [Impression(user=user, day=today, shelf=shelf, resource_id=pk) for shelf, pk in new]
         Impression.objects.bulk_create(rows, ignore_conflicts=True)
         _count(user, "shown", ((today, shelf) for shelf, _ in new))

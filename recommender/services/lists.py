@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.actors import Actor, signed_in
+from portal.core.outages import in_passing
 from portal.core.prepared import prepared
 from recommender.models import Shelf, StudentLists
 from recommender.selectors.plain_picks import new_picks
@@ -113,7 +114,8 @@ class _Lists:
 
     def show(self, chosen: dict[Shelf, list[Pick]]) -> dict[Shelf, list[Recommendation]]:
         if self._is_changed:
-            store([self._row])
+            with in_passing():
+                store([self._row])
         shown = [(shelf, pk) for shelf, picks in chosen.items() for pk, _ in picks]
         record_impressions(actor=self.situation.user, shown=shown)
         return self.sight.recommendations(chosen)

@@ -10,7 +10,7 @@ from accounts.signals import discounts_changed
 from portal.core.jobs import TRAINING, job
 from recommender.selectors.bursts import screening_is_due
 from recommender.services.rings import request_screening
-from resources.models import Resource, ShelfEntry
+from resources.models import ShelfEntry
 from resources.services.totals import refresh_totals
 
 
@@ -29,5 +29,5 @@ def watch_for_bursts() -> None:
 
 @receiver(discounts_changed)
 def count_again(user_ids: set[int], **_: Any) -> None:
-    touched = ShelfEntry.objects.filter(user__in=user_ids).values("resource")
-    refresh_totals(Resource.objects.filter(pk__in=touched))
+    touched = ShelfEntry.objects.filter(user__in=user_ids)
+    refresh_totals(set(touched.values_list("resource", flat=True)))

@@ -10,10 +10,12 @@ from django.utils.translation import gettext as _
 from accounts.actors import Actor, active_user, signed_in
 from accounts.models import User
 from portal.core.errors import Forbidden
+from portal.core.outages import in_passing
 from portal.core.rates import limit_rate
 from portal.core.validation import validate
 from resources.models import Action, Event, Rating, Resource, ShelfEntry
 from resources.selectors.cards import with_entries
+from resources.selectors.library import own_rating
 from resources.selectors.resources import get_resource, may_rate
 from resources.services.totals import refresh_totals
 from resources.signals import action_recorded
@@ -33,10 +35,8 @@ def record_view(*, actor: Actor, resource: Resource) -> None:
     seen_lately = known and known.opened and known.last_at and known.last_at > timezone.now() - ONE_VISIT
     if known and seen_lately and known.seen_version == resource.live_version:
         return
-    with transaction.atomic():
-        entry = _touch(user, resource)
-        entry.opened, entry.seen_version = True, resource.live_version
-        entry.save()
+    with in_passing():
+        _touch(user, resource, opened=True, seen_version=resource.live_version)
         _record(user, resource, Action.VIEW)
 
 
@@ -54,8 +54,9 @@ def mark_resource(*, actor: Actor, resource_id: int, mark: str, on: bool) -> Res
             _record(user, resource, MARKS[mark])
         else:
             user.events.filter(resource=resource, action=MARKS[mark]).delete()
-        entry.save()
-        _drop_if_untouched(entry)
+        entry.save(update_fields=MARKS)
+        if not on:
+            _drop_if_untouched(entry)
     return resource
 
 
@@ -65,14 +66,14 @@ def rate_resource(*, actor: Actor, resource_id: int, stars: int, comment: str | 
     user, resource = _acting_on(actor, resource_id)
     if not may_rate(user, resource):
         raise Forbidden(_("You cannot rate a resource that you own or edit."))
-    _touch(user, resource).save()
-    rating = user.ratings.filter(resource=resource).first() or Rating(user=user, resource=resource)
+    _touch(user, resource)
+    rating = own_rating(user, resource) or Rating(user=user, resource=resource)
     rating.stars, rating.time = stars, timezone.now()
     if comment is not None:
         rating.comment = comment.strip()
     validate(rating, exclude=["user", "resource"])
     rating.save()
-    refresh_totals(Resource.objects.filter(pk=resource.pk))
+    refresh_totals([resource.pk])
     return rating
 
 
@@ -82,7 +83,7 @@ def remove_rating(*, actor: Actor, resource_id: int) -> None:
     user.ratings.filter(resource=resource).delete()
     if resource.entry:
         _drop_if_untouched(resource.entry)
-    refresh_totals(Resource.objects.filter(pk=resource.pk))
+    refresh_totals([resource.pk])
 
 
 def _acting_on(actor: Actor, resource_id: int) -> tuple[User, Resource]:
@@ -91,15 +92,18 @@ def _acting_on(actor: Actor, resource_id: int) -> tuple[User, Resource]:
     return user, with_entries(user, [get_resource(user, resource_id)])[0]
 
 
-def _touch(user: User, resource: Resource) -> ShelfEntry:
-    """The user's entry, locked, for the caller to change and save."""
+def _touch(user: User, resource: Resource, **changes: object) -> ShelfEntry:
+    """The user's entry, changed and saved, and locked until the transaction ends."""
     now = timezone.now()
-    entry, is_new = ShelfEntry.objects.select_for_update().get_or_create(
-        user=user, resource=resource, defaults={"first_at": now, "seen_version": resource.live_version}
+    changes["last_at"] = now
+    entry, is_new = ShelfEntry.objects.update_or_create(
+        user=user,
+        resource=resource,
+        defaults=changes,
+        create_defaults={"first_at": now, "seen_version": resource.live_version} | changes,
     )
     if is_new and not user.is_discounted:
         Resource.objects.filter(pk=resource.pk).update(learner_count=F("learner_count") + 1)
-    entry.last_at = now
     return entry
 
 
@@ -113,4 +117,4 @@ def _drop_if_untouched(entry: ShelfEntry) -> None:
     pair = {"user": entry.user_id, "resource": entry.resource_id}
     if not Event.objects.filter(**pair).exists() and not Rating.objects.filter(**pair).exists():
         ShelfEntry.objects.filter(**pair).delete()
-        refresh_totals(Resource.objects.filter(pk=entry.resource_id))
+        refresh_totals([entry.resource_id])

@@ -176,7 +176,7 @@ def _recount(resource_ids: list[int]) -> None:
 
     def recount(ids: Sequence[int]) -> None:
         for start in range(0, len(ids), BATCH):
-            refresh_totals(Resource.objects.filter(pk__in=ids[start : start + BATCH]))
+            refresh_totals(ids[start : start + BATCH])
 
     refresh_statistics()
     in_turns(resource_ids, recount)

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from accounts.actors import Actor, require_system
 from portal.core.models import SiteSettings
-from resources.models import Event, Notification, Rating, Resource, ShelfEntry
+from resources.models import Event, Notification, Rating, ShelfEntry
 from resources.services.totals import refresh_totals
 from resources.signals import activity_expired
 
@@ -29,7 +29,7 @@ def forget_old_activity(*, actor: Actor) -> None:
     while forgotten := dict(only_seen.filter(last_at__lt=before).values_list("pk", "resource")[:BATCH]):
         with transaction.atomic():
             only_seen.filter(pk__in=forgotten, last_at__lt=before).delete()
-            refresh_totals(Resource.objects.filter(pk__in=set(forgotten.values())))
+            refresh_totals(set(forgotten.values()))
     with transaction.atomic():
         activity_expired.send(Event, before=before)
 

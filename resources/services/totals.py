@@ -1,29 +1,45 @@
 """The counts and star averages that resources carry."""
 
-from django.db.models import Aggregate, Avg, Count, F, FloatField, OuterRef, QuerySet, Subquery, Sum
-from django.db.models.functions import Coalesce
+from collections.abc import Iterable
 
-from resources.models import Rating, ResourceQuerySet, ShelfEntry
+from django.db import transaction
+from django.db.models import Count, QuerySet, Sum
+
+from portal.core.bulk import update_rows
+from portal.core.prepared import prepared
+from resources.models import Rating, Resource, ShelfEntry
 
 # For sorting, a resource starts with this many middling ratings, so that one five-star does not put it first.
 PRIOR_RATINGS, PRIOR_STARS = 3, 3.0
 
 
-def refresh_totals(resources: ResourceQuerySet) -> None:
+@transaction.atomic(savepoint=False)
+def refresh_totals(resource_ids: Iterable[int]) -> None:
     """Count them again, leaving out discounted accounts."""
-    ratings = Rating.objects.all()
-    resources.update(
-        learner_count=_total(ShelfEntry.objects.all(), Count("pk")),
-        rating_count=_total(ratings, Count("pk")),
-        rating_mean=_total(ratings, Avg("stars")),
-        rating_rank=_total(
-            ratings,
-            (Sum(F("stars")) + PRIOR_RATINGS * PRIOR_STARS)
-            / (Count("pk", output_field=FloatField()) + PRIOR_RATINGS),  # type: ignore[arg-type]
-        ),
-    )
+    # Locked first, or two people who rate at once would each count without the other.
+    ids = list(_locked(list(resource_ids)))
+    learners, ratings = dict(_learners(ids)), {pk: totals for pk, *totals in _ratings(ids)}
+    rows = []
+    for pk in ids:
+        count, stars = ratings.get(pk, (0, 0.0))
+        rank = (stars + PRIOR_RATINGS * PRIOR_STARS) / (count + PRIOR_RATINGS)
+        rows.append((learners.get(pk, 0), count, count and stars / count, count and rank, pk))
+    update_rows(Resource, ["learner_count", "rating_count", "rating_mean", "rating_rank"], rows)
 
 
-def _total(rows: QuerySet, aggregate: Aggregate) -> Coalesce:
-    counted = rows.filter(resource=OuterRef("pk"), user__is_discounted=False).values("resource")
-    return Coalesce(Subquery(counted.annotate(total=aggregate).values("total")), 0, output_field=FloatField())
+@prepared
+def _locked(ids: list[int]) -> QuerySet[Resource, int]:
+    resources = Resource.objects.filter(pk__in=ids).select_for_update(no_key=True)
+    return resources.order_by("pk").values_list("pk", flat=True)
+
+
+@prepared
+def _learners(ids: list[int]) -> QuerySet[ShelfEntry, tuple[int, int]]:
+    counted = ShelfEntry.objects.filter(resource__in=ids, user__is_discounted=False)
+    return counted.values_list("resource").annotate(Count("pk"))
+
+
+@prepared
+def _ratings(ids: list[int]) -> QuerySet[Rating, tuple[int, int, float]]:
+    counted = Rating.objects.filter(resource__in=ids, user__is_discounted=False)
+    return counted.values_list("resource").annotate(Count("pk"), Sum("stars"))

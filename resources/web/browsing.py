@@ -4,6 +4,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from portal.core.outages import in_passing
 from portal.core.web.replies import page_of
 from resources.models.details import Language, Level, ResourceType
 from resources.selectors import browsing
@@ -70,5 +71,6 @@ def trash(request: HttpRequest) -> HttpResponse:
 def notifications(request: HttpRequest) -> HttpResponse:
     page = page_of(request, notifications_of(request.user), 50)
     if unread := [notification.pk for notification in page if not notification.is_read]:
-        mark_notifications_read(actor=request.user, ids=unread)
+        with in_passing():
+            mark_notifications_read(actor=request.user, ids=unread)
     return render(request, "resources/notifications.html", {"page": page})

@@ -41,7 +41,7 @@ def build_school():
             studied(student, lessons[n + 3 : n + 5], days_ago=4, stars=4 + n % 2)
         setattr(school, name, SimpleNamespace(subject=subject, lessons=lessons, students=students))
     announce_change(Resource.objects.values_list("pk", flat=True))
-    refresh_totals(Resource.objects.all())
+    refresh_totals(Resource.objects.values_list("pk", flat=True))
     return school
 
 

@@ -1,11 +1,14 @@
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from rest_framework.serializers import Serializer
 
 from recommender.engine import data as engine
 from resources.models import Action, Event, Resource, ShelfEntry, Subject
+from resources.selectors.cards import cards
 from resources.services.activity import rate_resource
 from resources.services.totals import refresh_totals
+from resources.web.api.serializers import ResourceCardSerializer, SubjectSerializer
 from tests import campus
 from tests.campus import api_of, browser_of
 
@@ -90,7 +93,7 @@ def test_a_discounted_account_counts_in_no_total_and_shows_no_review(resource, s
     fake = campus.person("fake", is_discounted=True)
     rate_resource(actor=student, resource_id=resource.pk, stars=2)
     rate_resource(actor=fake, resource_id=resource.pk, stars=5, comment="Best ever")
-    refresh_totals(Resource.objects.all())
+    refresh_totals(Resource.objects.values_list("pk", flat=True))
     resource.refresh_from_db()
     assert (resource.learner_count, resource.rating_count, resource.rating_mean) == (1, 1, 2)
     assert "Best ever" not in browser_of(student).get(resource.get_absolute_url()).text
@@ -153,3 +156,14 @@ def test_a_longer_list_takes_no_more_queries(teacher, student, path):
             client.get(path)
         counts.append(len(queries))
     assert counts[0] == counts[1]
+
+
+def test_the_quick_way_to_list_resources_gives_what_the_general_one_does(student, teacher):
+    subject = Subject.objects.create(name="Bonds", parent=Subject.objects.create(name="Finance"))
+    made = [campus.resource(teacher, subject=subject, tags=["a", "b"]), campus.resource(teacher)]
+    rate_resource(actor=student, resource_id=made[0].pk, stars=4)
+    for resource in cards(student, [each.pk for each in made]):
+        quick = ResourceCardSerializer(resource)
+        assert quick.data == Serializer.to_representation(quick, resource)
+    quick = SubjectSerializer(subject)
+    assert quick.data == Serializer.to_representation(quick, subject)

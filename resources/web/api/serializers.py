@@ -5,6 +5,7 @@ from rest_framework import serializers
 
 from accounts.web.api import PersonSerializer
 from portal.core.web.converters import LARGEST_ID
+from portal.core.web.serializers import Listed
 from resources.models import Notification, Rating, Resource, ShelfEntry, Subject, Version, Visibility
 from resources.models.details import Language, Level, ResourceType
 from resources.selectors.browsing import Sort
@@ -29,19 +30,19 @@ class IdSet(serializers.ListField):
         return sorted(data)
 
 
-class SubjectSerializer(serializers.ModelSerializer):
+class SubjectSerializer(Listed):
     class Meta:
         model = Subject
         fields = ["id", "parent", "name", "name_zh"]
 
 
-class MarksSerializer(serializers.ModelSerializer):
+class MarksSerializer(Listed):
     class Meta:
         model = ShelfEntry
         fields = ["favourite", "planned", "completed"]
 
 
-class ResourceCardSerializer(serializers.ModelSerializer):
+class ResourceCardSerializer(Listed):
     """A resource in any list. It needs only what `selectors.cards` loads."""
 
     subject = SubjectSerializer(allow_null=True)

@@ -27,7 +27,7 @@ def record(acts, *, opened=True):
     if opened:
         Event.objects.bulk_create(Event(action=Action.VIEW, time=time, **pair) for pair, _, time in rows)
     Rating.objects.bulk_create(Rating(stars=stars, time=time, **pair) for pair, stars, time in rows if stars)
-    refresh_totals(Resource.objects.all())
+    refresh_totals(Resource.objects.values_list("pk", flat=True))
 
 
 def honest_campus(teacher):
