@@ -18,8 +18,6 @@ SQLITE_AWAY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPE
 POSTGRES_FULL = "53100"
 # Connection, deadlock, resources, lock timeout, shutdown, and a server that has become a standby.
 POSTGRES_AWAY = ("08", "40", "53", "55P03", "57P", "25006")
-# By name, since most portals never load the library for S3.
-STORE_AWAY = ("ConnectionError", "HTTPClientError")
 
 
 def outage_behind(error: BaseException | None) -> Unavailable | None:
@@ -100,5 +98,4 @@ def _is_absence(error: BaseException) -> bool:
         # Only the server gives a state, so an error of the connection has none.
         state = error.sqlstate
         return state.startswith(POSTGRES_AWAY) if state else isinstance(error, psycopg.OperationalError)
-    store = sys.modules.get("botocore.exceptions")
-    return store is not None and isinstance(error, tuple(getattr(store, name) for name in STORE_AWAY))
+    return False

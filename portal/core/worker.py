@@ -27,7 +27,7 @@ RETRY_AFTER = timedelta(seconds=5)
 MOST_ATTEMPTS = 4
 
 
-def work(queue: str) -> None:
+def work(queue: str, when_idle: Callable[[], None] = lambda: None) -> None:
     """Run the queue's jobs, one at a time, until the process is told to stop."""
     one_at_a_time = threading.Lock()
 
@@ -42,6 +42,8 @@ def work(queue: str) -> None:
             with one_at_a_time, _surviving():
                 if _due(queue).filter(due_at__lt=timezone.now() - OVERDUE_AFTER).exists():
                     drain(queue)
+                else:
+                    when_idle()
 
     start_heartbeat(queue)
     threading.Thread(target=look_out, daemon=True).start()

@@ -118,6 +118,8 @@ STATUSES: Spellings = {
     "suspended": ("inactive", "withdrawn", "停用", "退学"),
 }
 VISIBILITIES: Spellings = {"private": ("私有",), "campus": ("校内",), "public": ("公开",)}
+# What stands in the first cell of the sum under a table.
+TOTALS = {"total", "totals", "合计", "总计"}
 
 
 def by_spelling(choices: Spellings) -> dict[str, str]:

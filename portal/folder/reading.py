@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from portal.core.errors import Invalid
-from portal.core.tables import Column, Table, read_table
-from portal.folder.layout import ACTIONS, FILES, LIMITS
+from portal.core.tables import Column, Table, fold, read_table
+from portal.folder.layout import ACTIONS, FILES, LIMITS, TOTALS
 from recommender.engine.data import Events, Floats, Ints, Memberships, Ratings, Trust
 
 SUFFIXES = (".csv", ".tsv", ".xlsx")
@@ -120,8 +120,18 @@ def _tables(path: Path, notices: list[str]) -> dict[str, Table]:
         table = read_table(file, FILES[kind].columns, required=FILES[kind].required, limits=LIMITS)
         if table.ignored:
             notices.append(f"{table.name}: these columns are ignored: {', '.join(table.ignored)}.")
+        if _ends_in_a_total(table, FILES[kind].required[0]):
+            notices.append(f"{table.name}: row {table.row_numbers[-1]} is taken for a total, and is skipped.")
+            table = table.take(np.arange(len(table) - 1))
         tables[kind] = table
     return tables
+
+
+def _ends_in_a_total(table: Table, key: str) -> bool:
+    column = table.column(key)
+    if len(table) < 2 or fold(column.values[column.codes[-1]]) not in TOTALS:
+        return False
+    return column.codes[-1] not in column.codes[:-1] and not table.texts("email")[-1]
 
 
 def _events(table: Table, users: Numbering, resources: Numbering, zone: tzinfo) -> Events:

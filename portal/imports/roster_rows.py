@@ -12,7 +12,7 @@ from accounts.models import Role
 from portal.core.errors import Invalid
 from portal.core.tables import Limits, Table, fold
 from portal.core.tables.cells import NO_VALUE, PLAIN_NUMBER
-from portal.folder.layout import COURSE, FILES, ROLES, STATUSES, by_spelling
+from portal.folder.layout import COURSE, FILES, ROLES, STATUSES, TOTALS, by_spelling
 from portal.folder.reading import split_list
 from portal.imports.plans import Wanted
 
@@ -48,7 +48,6 @@ COURSE_ROLES = by_spelling(
 )
 COURSE_TYPES = {"1": Role.STUDENT, "2": Role.TEACHER, "3": Role.TEACHER}
 YEAR = re.compile(r"(?:year|y|大)?\s*(\d{1,4}|[一二三四五])(?:st|nd|rd|th)?\s*(?:year|年级|级)?")
-TOTALS = {"total", "totals", "合计", "总计"}
 CHINESE = re.compile("[\u3400-\u9fff]+")
 
 

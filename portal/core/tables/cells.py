@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta, tzinfo
 from functools import cache
 from unicodedata import normalize
@@ -14,6 +15,7 @@ NO_VALUE = {"", "na", "n/a", "null", "none", "-"}
 
 SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|#+)")
 ROUNDED_ID = re.compile(r"\d(\.\d+)?[eE]\+\d+")
+GROUPED_ID = re.compile(r"[1-9]\d{0,2}([,\u00a0\u202f]\d{3})+")
 ID_WITH_POINT = re.compile(r"\d+\.0")
 
 PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
@@ -38,7 +40,7 @@ def id_reader(column: Sequence[str]) -> Callable[[str], str]:
             return text
         if SPREADSHEET_ERROR.fullmatch(text):
             raise Invalid(_("“%(value)s” is a spreadsheet's error. Put the id there.") % {"value": text})
-        if all_have_points or ROUNDED_ID.fullmatch(text):
+        if all_have_points or ROUNDED_ID.fullmatch(text) or GROUPED_ID.fullmatch(text):
             raise Invalid(
                 _("“%(value)s” is an id saved as a number. Format the column as text and fill it again.")
                 % {"value": text}
@@ -87,16 +89,14 @@ def time_reader(column: Sequence[str], zone: tzinfo) -> Callable[[str], float]:
     def read(text: str) -> float:
         if text.lower() in NO_VALUE:
             return math.nan
-        try:
+        with suppress(ValueError, ArithmeticError):
             moment = _iso(text) or _spelled(normalize("NFKC", text), day_first(), zone)
-        except (ValueError, OverflowError):
-            moment = None
-        if moment is None or moment.year not in YEARS:
-            raise Invalid(
-                _("“%(value)s” is not a date. Write it like 2024-01-31 or 2024-01-31 14:30.")
-                % {"value": text[:60]}
-            )
-        return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp()
+            if moment and moment.year in YEARS:
+                return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp()
+        raise Invalid(
+            _("“%(value)s” is not a date. Write it like 2024-01-31 or 2024-01-31 14:30.")
+            % {"value": text[:60]}
+        )
 
     return read
 

@@ -39,7 +39,8 @@ csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
 def decode_text(content: bytes) -> str | None:
     """The text in UTF-8, UTF-16, GB18030 or Windows-1252 bytes; None if they are none of these."""
     # Best first, by how usual the words look. Names are not usual, and bytes are not valid UTF-8 by chance.
-    matches = from_bytes(content, cp_isolation=ENCODINGS, preemptive_behaviour=False, threshold=0.9)
+    # Under any real threshold, UTF-8 that is full of symbols would be dropped as a mess.
+    matches = from_bytes(content, cp_isolation=ENCODINGS, preemptive_behaviour=False, threshold=1000)
     match = max(matches, key=lambda match: match.encoding == "utf_8", default=None)
     return None if match is None else str(match)
 

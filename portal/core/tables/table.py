@@ -91,9 +91,9 @@ class Table:
     def without_repeats(self, keys: Iterable[str]) -> "Table":
         """Of rows that agree in these columns, the first."""
         _, rows = np.unique([self.column(key).codes for key in keys], axis=1, return_index=True)
-        if len(rows) == len(self):
-            return self
-        rows.sort()
+        return self if len(rows) == len(self) else self.take(np.sort(rows))
+
+    def take(self, rows: NDArray[np.integer]) -> "Table":
         columns = {key: column.take(rows) for key, column in self.columns.items()}
         return replace(self, row_numbers=self.row_numbers[rows], columns=columns)
 

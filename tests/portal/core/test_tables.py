@@ -127,7 +127,7 @@ def test_a_repeated_id_names_both_rows():
         one_column("a", "b", "a ").ids("x", unique=True)
 
 
-@pytest.mark.parametrize("cells", [["2.02401E+11"], ["12.0", "13.0"]])
+@pytest.mark.parametrize("cells", [["2.02401E+11"], ["12.0", "13.0"], ["1,003"], ["1\u00a0003"]])
 def test_ids_that_were_turned_into_numbers_are_refused(cells):
     with pytest.raises(Invalid, match="saved as a number"):
         one_column(*cells).ids("x")
@@ -180,7 +180,16 @@ def test_a_time_without_an_offset_is_in_the_given_zone():
 
 
 @pytest.mark.parametrize(
-    "cell", ["01/02/2024", "March 2024", "2月15日", "2024-02-30", "7", "1 Feb 2024 9:00 CST"]
+    "cell",
+    [
+        "01/02/2024",
+        "March 2024",
+        "2月15日",
+        "2024-02-30",
+        "7",
+        "1 Feb 2024 9:00 CST",
+        "1 Feb 2024 9:00+99:00",
+    ],
 )
 def test_doubtful_and_incomplete_dates_are_refused(cell):
     with pytest.raises(Invalid, match="Write it like 2024-01-31"):
@@ -203,3 +212,8 @@ def test_an_export_reads_back_unchanged(names):
 def test_a_short_roster_of_unusual_names_is_read_as_it_was_saved(name, encoding):
     text = f"username,name\n00123,{name}\n00124,王芳\n"
     assert decode_text(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize("text", ["ÿÿÿÿÿÿÿ\x06", "★★★★★→→→§§§¶¶¶"])
+def test_utf_8_is_read_as_such_however_odd_its_text_looks(text):
+    assert one_column(text).texts("x") == [text]

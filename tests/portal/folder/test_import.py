@@ -131,6 +131,11 @@ def test_an_unknown_level_gets_a_notice(tmp_path):
     assert Resource.objects.get().level == ""
 
 
+def test_the_total_under_a_table_becomes_no_user(tmp_path):
+    assert "row 4 is taken for a total" in import_files(tmp_path, events="user,resource\na,1\nb,2\nTotal,3\n")
+    assert (User.objects.count(), Event.objects.count()) == (2, 2)
+
+
 def test_another_rating_scale_is_mapped_to_stars(tmp_path):
     import_files(
         tmp_path, "--rating-scale", "0.5:4", ratings="user,resource,rating\na,1,0.5\nb,1,2.25\nc,1,4\n"
