@@ -24,10 +24,12 @@ def _options() -> argparse.Namespace:
     names = [step.name for step in STEPS]
     parser.add_argument("folder", type=Path)
     parser.add_argument("steps", nargs="*", metavar="step", help=f"{', '.join(names)}, or report alone")
-    parser.add_argument("--size", choices=[CAMPUS, TENTH], help="only this one, whatever a step's usual size")
+    parser.add_argument(
+        "--size", choices=[CAMPUS, TENTH], help="only this one; a named step runs at it whatever is usual"
+    )
     parser.add_argument("--students", type=int, default=20_000, help="of the campus, when it is filled")
     parser.add_argument("--requests", type=int, default=30, help="for each page")
-    parser.add_argument("--seconds", type=int, default=30, help="of load")
+    parser.add_argument("--seconds", type=int, default=30, help="of load, and of each stage of training")
     parser.add_argument(
         "--only",
         action="append",
@@ -54,12 +56,7 @@ def _plan(options: argparse.Namespace) -> list[Work]:
         for step in STEPS
         for size in (TENTH, CAMPUS)
     ]
-    asked = [
-        work
-        for work in works
-        if work.folder.name in ([options.size] if options.size else work.step.sizes)
-        and (work.step.name in options.steps if options.steps else not work.result.exists())
-    ]
+    asked = [work for work in works if _is_asked(work, options)]
 
     def is_needed(work: Work) -> bool:
         later = [
@@ -68,6 +65,15 @@ def _plan(options: argparse.Namespace) -> list[Work]:
         return work.step.builds and not work.result.exists() and bool(later)
 
     return [work for work in works if work in asked or is_needed(work)]
+
+
+def _is_asked(work: Work, options: argparse.Namespace) -> bool:
+    size = work.folder.name
+    if not options.steps:
+        return size in work.step.sizes and options.size in (None, size) and not work.result.exists()
+    return work.step.name in options.steps and size in (
+        [options.size] if options.size else work.step.sizes or [TENTH]
+    )
 
 
 def _succeeds(work: Work) -> bool:

@@ -4,6 +4,7 @@ A course holds about a hundred resources at every size, and there are half as ma
 teacher has ten courses, the busiest among them. One resource in fifty holds a file of 20 to 60 pages.
 """
 
+from datetime import timedelta
 from itertools import islice
 
 from django.core.files.base import ContentFile
@@ -12,6 +13,7 @@ from django.utils import timezone
 
 from accounts.actors import SYSTEM
 from accounts.models import Course, Enrolment, User
+from benchmarks.campus.population import DAYS
 from benchmarks.search.corpus import CAMPUS, SUBJECTS, Corpus
 from resources.models import Placement, Resource, Section, Share, StoredFile, Subject, TextPage, Version
 from resources.models.details import Details, Level, ResourceType
@@ -20,6 +22,7 @@ from search.engine.documents import Document
 
 RESOURCES_A_COURSE = 100
 FEWEST_COURSES = 10
+NEW_SHARE = 0.01  # added in the last month; the others are from before the term
 
 
 def fill_library(corpus: Corpus) -> None:
@@ -40,7 +43,7 @@ def fill_library(corpus: Corpus) -> None:
     )
     placed = ((document, courses[document.courses[0] % len(courses)]) for document in corpus)
     while batch := list(islice(placed, 2000)):
-        Resource.objects.bulk_create(_resource(document, teacher_of[course]) for document, course in batch)
+        Resource.objects.bulk_create(_resource(d, teacher_of[course], corpus.size) for d, course in batch)
         Placement.objects.bulk_create(Placement(resource_id=d.id, section_id=course) for d, course in batch)
         Share.objects.bulk_create(
             Share(resource_id=d.id, course_id=course) for d, course in batch if d.values["audience"] != CAMPUS
@@ -48,8 +51,12 @@ def fill_library(corpus: Corpus) -> None:
     add_first_versions()
 
 
-def _resource(document: Document, owner: User) -> Resource:
+def _resource(document: Document, owner: User, among: int) -> Resource:
+    later = 1 - document.id / among
+    added = timezone.now() - timedelta(30 * later / NEW_SHARE if later < NEW_SHARE else DAYS + 1000 * later)
     return Resource(
+        created_at=added,
+        updated_at=added,
         pk=document.id,
         title=document.title,
         description=document.description,
@@ -83,6 +90,6 @@ def add_first_versions() -> None:
         cursor.execute(
             f"INSERT INTO {Version._meta.db_table} "
             f"({details}, resource_id, author_id, number, created_at, note, state, is_withdrawn) "
-            f"SELECT {details}, id, owner_id, 1, %s, '', 'approved', false FROM {Resource._meta.db_table}",
-            [connection.ops.adapt_datetimefield_value(timezone.now())],
+            f"SELECT {details}, id, owner_id, 1, created_at, '', 'approved', false "
+            f"FROM {Resource._meta.db_table}"
         )

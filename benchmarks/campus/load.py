@@ -7,12 +7,13 @@ call of the mix is sent a few times, for each process to load what it keeps.
 
 import json
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from django.db import transaction
 
-from benchmarks.campus.calls import Request
+from benchmarks.campus.calls import Call, Request
 from benchmarks.campus.cast import Cast
 from benchmarks.campus.mix import MIX
 from benchmarks.campus.processes import Server, serving, settle
@@ -30,12 +31,9 @@ def drive_load(work: Work) -> dict:
     calls, shares = zip(*((call, share) for call, share in MIX if work.wants(call.name)), strict=True)
     drawn = cast.random.choice(len(calls), work.seconds * MOST_A_SECOND, p=np.divide(shares, sum(shares)))
     with transaction.atomic():
-        warming = [cast.request(call) for call in calls * WARMING_ROUNDS]
         requests = [cast.request(calls[place]) for place in drawn]
     with serving(work.log) as server:
-        for request in warming:
-            request.send(server.port)
-        settle(server.running)
+        warm_up(server, cast, calls)
         figures = _wrk(server, requests, work.scratch / "requests", work.seconds)
     log = work.log.read_text()
     return figures | {
@@ -43,6 +41,12 @@ def drive_load(work: Work) -> dict:
         "logged": log.count("Traceback"),
         "megabytes": server.running.peak,
     }
+
+
+def warm_up(server: Server, cast: Cast, calls: Sequence[Call]) -> None:
+    for call in [*calls] * WARMING_ROUNDS:
+        cast.request(call).send(server.port)
+    settle(server.running)
 
 
 def _wrk(server: Server, requests: list[Request], folder: Path, seconds: int) -> dict:

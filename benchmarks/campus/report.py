@@ -8,6 +8,7 @@ from benchmarks.campus.targets import (
     HOME_TIMES,
     PAGES_SLOWER,
     TARGETS,
+    TRAINING_MS,
     Results,
     Target,
     commands_at,
@@ -38,7 +39,9 @@ def whole(results: Results) -> str:
 
 
 def details(results: Results) -> str:
-    return "".join([*_pages(results), _load(results), _commands(results)])
+    return "".join(
+        [*_pages(results), _load(results), *_training(results), _commands(results), _workers(results)]
+    )
 
 
 def _table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -113,6 +116,37 @@ def _load(results: Results) -> str:
         if step.startswith("load")
     )
     return _table("Mixed load", header, rows)
+
+
+def _training(results: Results) -> Iterator[str]:
+    for (size, step), figures in results.items():
+        if step == "training":
+            named = figures["stages"] | {f"`{name}`": row for name, row in figures["pages"].items()}
+            rows = (
+                [name, row["count"], f"{p50:.1f}", _marked(p95, TRAINING_MS), f"{longest:.0f}"]
+                for name, row in named.items()
+                for p50, p95, longest in [row["elapsed"]]
+            )
+            header = ["Stage or page", "Requests", "p50 ms", "p95 ms", "Longest ms"]
+            yield _table(f"Pages while training runs, on the {size}", header, rows)
+
+
+def _workers(results: Results) -> str:
+    rows = (
+        [
+            size,
+            run["workers"],
+            f"{run['seconds']:.0f}",
+            "; ".join(f"{stage}: {seconds:.0f}" for stage, seconds in run["stages_ended"].items()),
+            f"{run['lists']:,}",
+            f"{run['megabytes']:.0f}",
+        ]
+        for (size, step), figures in results.items()
+        if step == "workers"
+        for run in figures["runs"]
+    )
+    header = ["", "Workers", "Seconds", "Each stage ended after", "Lists", "A worker's peak MB"]
+    return _table("The recompute on PostgreSQL, Redis and an S3 store", header, rows)
 
 
 def _commands(results: Results) -> str:

@@ -16,7 +16,7 @@ from django.utils.module_loading import import_string
 
 CAMPUS, TENTH = "campus", "tenth"
 # These would point at a real portal's data, or change the defaults.
-SETTINGS = ("STUDYSHELF_", "DATABASE_URL", "REDIS_URL", "S3_", "AWS_", "EMAIL_URL", "OIDC_")
+SETTINGS = ("STUDYSHELF_", "DATABASE_URL", "REDIS_URL", "STORAGE_URL", "AWS_", "EMAIL_URL", "OIDC_")
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,12 @@ STEPS = [
     Step("recompute", "commands.recompute", (TENTH, CAMPUS), 45, builds=True),
     Step("pages", "pages.time_pages", (TENTH, CAMPUS), 20),
     Step("load", "load.drive_load", (CAMPUS,), 10),
+    Step("training", "training.time_pages_while_training", (CAMPUS,), 15),
+    Step("load-postgresql", "load.drive_load", (CAMPUS,), 15, servers="servers.database_and_broker"),
+    Step("commands", "commands.time_commands", (TENTH, CAMPUS), 30),
+    # These two train again, which at campus size would take longer than all the rest.
+    Step("workers", "workers.time_workers", (TENTH,), 60, servers="servers.with_store"),
+    Step("evaluate", "commands.evaluate", (), 60),
 ]
 
 
@@ -83,11 +89,11 @@ def perform(work: Work) -> None:
         if not step.builds:
             copy_home(work.home, home)
         if step.servers:
-            servers: Callable[[Path], AbstractContextManager[dict[str, str]]] = _own(step.servers)
-            os.environ.update(stack.enter_context(servers(work.scratch)))
+            servers: Callable[[], AbstractContextManager[dict[str, str]]] = _own(step.servers)
+            os.environ.update(stack.enter_context(servers()))
         django.setup()
         if not step.builds:
-            _own("morning.begin_the_day")(work)
+            _own("morning.begin_the_day")()
         figures = _own(step.function)(work)
     work.result.write_text(json.dumps(figures | {"step_seconds": time.perf_counter() - start}, indent=1))
 

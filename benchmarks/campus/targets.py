@@ -90,6 +90,12 @@ def _tenfold_batches(results: Results) -> Finding:
     return _within(ratios, BATCHES_SLOWER, "×")
 
 
+def _two_workers(results: Results) -> Finding:
+    size = CAMPUS if (CAMPUS, "workers") in results else TENTH
+    one, two = (run["seconds"] for run in results[size, "workers"]["runs"])
+    return f"{one / two:.2f}×: {one:.0f} s and {two:.0f} s, on the {size}", one / two >= 1.7
+
+
 LOAD_GOAL = "150 a second, no errors, never locked"
 TARGETS = [
     Target("Each student page, p95", "50 ms", _reads("page", 50)),
@@ -103,4 +109,5 @@ TARGETS = [
     Target("Full reindex", "6 minutes", _reindex),
     Target("Ten times the data: each call's median", f"{PAGES_SLOWER}×", _tenfold_pages),
     Target("Ten times the data: each command", f"{BATCHES_SLOWER}×", _tenfold_batches),
+    Target("The recompute with two workers against one", "1.7×", _two_workers),
 ]
