@@ -2,11 +2,13 @@
 
 import os
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import environ
 from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
+from jinja2 import ChainableUndefined
 from tzlocal import get_localzone_name
 
 from portal.core.home import DEMO_MARK, home_folder, secret_key
@@ -198,26 +200,20 @@ DEFAULT_FROM_EMAIL = env.str("STUDYSHELF_MAIL_FROM", f"studyshelf@{_public.hostn
 
 # Pages
 
-TEMPLATES = [
+TEMPLATES: list[dict[str, Any]] = [
     {
-        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "BACKEND": "django.template.backends.jinja2.Jinja2",
         "DIRS": [_assets / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": [
-                "django.templatetags.i18n",
-                "django.templatetags.static",
-                "portal.core.templatetags.ui",
-            ],
-            "context_processors": [
-                "django.template.context_processors.request",
-                "django.template.context_processors.i18n",
-                "django.contrib.auth.context_processors.auth",
-                "django.contrib.messages.context_processors.messages",
-                "portal.web.frame.frame",
-            ],
+            "environment": "portal.web.environment.environment",
+            # A name that is missing fails a test, but only leaves a gap in a user's page.
+            "undefined": ChainableUndefined,
+            "context_processors": ["portal.web.frame.frame"],
         },
-    }
+    },
+    # For the script that comes with the API's reference.
+    {"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True},
 ]
 FORM_RENDERER = "portal.core.web.forms.Renderer"
 STATIC_URL = "/static/"

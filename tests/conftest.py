@@ -4,9 +4,11 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 from django.db.models.signals import post_migrate
+from django.test.signals import template_rendered
 from django.utils import translation
 from hypothesis import settings as hypothesis_settings
 
+from portal.web.environment import Template
 from tests import campus
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -27,6 +29,18 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("STUDYSHELF_NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"No test may be skipped here: {report.longrepr}"
     return report
+
+
+@pytest.fixture(autouse=True)
+def context_in_responses(monkeypatch):
+    """Django fills in `response.context` only for its own template language."""
+    render = Template.render
+
+    def announced(template, context):
+        template_rendered.send(sender=template, template=template, context=context)
+        return render(template, context)
+
+    monkeypatch.setattr(Template, "render", announced)
 
 
 @pytest.fixture(autouse=True)

@@ -2,7 +2,7 @@
 
 import html
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 import nh3
@@ -10,6 +10,10 @@ from django.utils.safestring import SafeString, mark_safe
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+
+LONGEST_REMEMBERED = 10_000  # characters
+# Most descriptions: one line that starts with a letter, with nothing that Markdown or HTML gives a meaning.
+_PLAIN_LINE = re.compile(r"[^\W\d_](?: *[^\s\x00-\x1f*_`~\[\]<>&\\])*+")
 
 
 @cache
@@ -22,12 +26,21 @@ def _parser() -> "MarkdownIt":
 
 def to_html(markdown: str) -> SafeString:
     """Headings move down a level, since the page has its own title."""
+    if _PLAIN_LINE.fullmatch(markdown):
+        return mark_safe(f"<p>{markdown}</p>\n")
+    return _remembered(markdown) if len(markdown) <= LONGEST_REMEMBERED else _rendered(markdown)
+
+
+def _rendered(markdown: str) -> SafeString:
     parser = _parser()
     tokens = parser.parse(markdown)
     for token in tokens:
         if token.type.startswith("heading_"):
             token.tag = f"h{min(int(token.tag[1]) + 1, 6)}"
     return mark_safe(nh3.clean(parser.renderer.render(tokens, parser.options, {})))
+
+
+_remembered = lru_cache(maxsize=256)(_rendered)
 
 
 def summarise(markdown: str, length: int = 200) -> str:

@@ -21,14 +21,14 @@
     row.querySelector("progress").hidden = status !== "sending";
     row.querySelector("[value=retry]").hidden = !row.file || status !== "failed";
     row.querySelector("[value=anyway]").hidden = !row.file || status !== "duplicate";
-    row.querySelector("[value=remove]").hidden = status === "added";
+    row.querySelector("[value=remove]").hidden = status === "added" || status === "queued";
     title.hidden = Boolean(resource) || !row.file || row.isArchive;
     link.hidden = !resource;
     if (resource) Object.assign(link, { href: resource.page, textContent: resource.title });
   }
 
   function tally() {
-    const count = (status) => (status === "waiting" ? rows("ready", "waiting", "sending") : rows(status)).length;
+    const count = (status) => (status === "waiting" ? rows("ready", "waiting", "sending", "queued") : rows(status)).length;
     summary.textContent = words.summary.replace(/\{(\w+)\}/g, (_, status) => count(status));
     Object.assign(overall, { hidden: !isSending, max: queue.children.length || 1, value: queue.children.length - count("waiting") });
     queue.hidden = !queue.children.length;

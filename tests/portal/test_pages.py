@@ -1,9 +1,18 @@
 import json
 import re
+from datetime import UTC, datetime
 
 import pytest
 from django.core.management import call_command
+from django.template import engines
+from django.urls import reverse
+from django.utils import translation
+from django.utils.translation import gettext_lazy
+from hypothesis import given
+from hypothesis import strategies as st
 
+from portal.core.markdown import to_html
+from portal.core.web.addresses import url
 from portal.web.audit_actions import LABELS
 from tests import campus
 from tests.campus import api_of, browser_of
@@ -77,3 +86,40 @@ def test_every_action_that_the_source_writes_to_the_audit_log_has_a_name():
     written = set(re.findall(r'audit\.record\w*\(\s*\w+,\s*"(\w+\.\w+)"', source))
     assert len(written) > 30
     assert written - LABELS.keys() == set()
+
+
+def rendered(source, **context):
+    return engines["jinja2"].from_string(source).render(context)
+
+
+def test_every_template_compiles():
+    environment = engines["jinja2"].env
+    assert len([environment.get_template(name) for name in environment.list_templates()]) > 100
+
+
+def test_values_stay_text_inside_a_translated_sentence():
+    source = "{% trans %}Added by {{ name }}{% endtrans %} {{ _('100%% of %(what)s', what=name) }} {{ lazy }}"
+    html = rendered(source, name="<i>%s", lazy=gettext_lazy("<b>"))
+    assert html == "Added by &lt;i&gt;%s 100% of &lt;i&gt;%s &lt;b&gt;"
+
+
+def test_one_template_gives_words_and_times_in_each_language_and_the_portals_zone(settings):
+    settings.TIME_ZONE = "Asia/Shanghai"
+    source = "{{ _('Library') }} {{ lazy }} {{ time|date }} {{ time }} {{ ['a', 'b']|listed }}"
+    context = {"lazy": gettext_lazy("Library"), "time": datetime(2027, 1, 2, 20, tzinfo=UTC)}
+    assert rendered(source, **context) == "Library Library 3 Jan 2027 3 Jan 2027, 04:00 a, b"
+    with translation.override("zh-hans"):
+        assert rendered(source, **context) == "资源库 资源库 2027年1月3日 2027年1月3日 04:00 a、b"
+
+
+@pytest.mark.parametrize(
+    "route", [("files:page", 7, 987654321), ("accounts:role", "987654321"), ("resources:named_shelf", "plan")]
+)
+def test_the_quick_way_to_an_address_agrees_with_djangos(route):
+    assert url(*route) == reverse(route[0], args=route[1:])
+
+
+@given(st.text("ab中1 .,#-+=|!:()'\"*_<&\xa0\u3000\t"))
+def test_a_plain_line_is_shown_as_markdown_would_show_it(text):
+    # A line break at the end changes nothing, but leaves the short way.
+    assert to_html(f"a{text}") == to_html(f"a{text}\n")

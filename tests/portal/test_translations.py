@@ -25,8 +25,8 @@ def test_the_catalogue_has_exactly_the_strings_in_the_source(tmp_path):
     for folder in (*APPS, "templates"):
         shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("__pycache__"))
     (tmp_path / "locale").mkdir()
-    command = [sys.executable, "-P", "-m", "django", "makemessages", "--locale", "zh_Hans"]
-    subprocess.run(["env", "-u", "DJANGO_SETTINGS_MODULE", *command], cwd=tmp_path, check=True)
+    command = [sys.executable, "-m", "portal", "makemessages", "--locale", "zh_Hans"]
+    subprocess.run(command, cwd=tmp_path, check=True)
     assert entries(tmp_path).keys() == entries(ROOT).keys(), "run `make messages`"
 
 

@@ -6,10 +6,10 @@ from typing import Any
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
-from django.middleware.csrf import get_token
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
+from django.utils.safestring import mark_safe
 
 from portal.core.tables import csv_lines
 
@@ -27,7 +27,7 @@ def back(request: HttpRequest, otherwise: str = "/") -> HttpResponse:
 
 
 def page_of(request: HttpRequest, rows: Any, size: int = 24) -> Page:
-    """The page that `?page=` asks for, or the nearest there is. Show it with "parts/pager.html"."""
+    """The page that `?page=` asks for, or the nearest there is. Show it with the macro `pager`."""
     return Paginator(rows, size).get_page(request.GET.get("page"))
 
 
@@ -35,8 +35,8 @@ def offer_undo(
     request: HttpRequest, text: str, action: str, fields: Mapping[str, object] | None = None
 ) -> None:
     """Say what was done, with a button that posts `fields` to `action` to take it back."""
-    context = {"text": text, "action": action, "fields": fields or {}, "csrf_token": get_token(request)}
-    messages.success(request, render_to_string("parts/undo.html", context))
+    context = {"text": text, "action": action, "fields": fields or {}}
+    messages.success(request, mark_safe(render_to_string("parts/undo.html", context, request)))
 
 
 def csv_download(name: str, header: Sequence[object], rows: Iterable[Sequence[object]]) -> HttpResponse:

@@ -49,6 +49,6 @@ def read(request: HttpRequest, resource_id: int) -> HttpResponse:
     """The reader alone: as a wide page, or for htmx to turn a page in place."""
     held = get_file(request.user, resource_id, version_asked(request))
     if wants_fragment(request):
-        return render(request, "files/turned.html", {"resource": held.resource})
+        return render(request, "files/viewer.html", {"resource": held.resource})
     record_view(actor=request.user, resource=held.resource)
     return render(request, "files/read.html", {"resource": held.resource})

@@ -1,15 +1,16 @@
 import re
 from datetime import date
 
-from django.template import Context, Template
+from django.template import engines
 from hypothesis import given
 from hypothesis import strategies as st
 
 from portal.core.web.charts import bar_chart, line_chart
 
 
-def drawn(tag, **context):
-    return Template("{% load charts %}{% " + tag + " %}").render(Context(context))
+def drawn(call, **context):
+    source = '{% from "charts.html" import bar_chart, line_chart %}{{ ' + call + " }}"
+    return engines["jinja2"].from_string(source).render(context)
 
 
 @given(st.lists(st.integers(-(10**9), 10**9).map(lambda n: n / 1000), min_size=1, max_size=20))
@@ -31,15 +32,15 @@ def test_a_missing_value_breaks_the_line():
 
 
 def test_a_chart_carries_its_numbers_as_a_table_and_names_stay_text():
-    html = drawn("line_chart 'Views' days series", days=[date(2027, 1, 2)], series={"<b>": [1234]})
+    html = drawn("line_chart('Views', days, series)", days=[date(2027, 1, 2)], series={"<b>": [1234]})
     assert '<th scope="row">2 Jan 2027</th><td class="number">1,234</td>' in html
     assert "<b>" not in html
     assert "style=" not in html
 
 
 def test_without_values_a_chart_says_so():
-    assert "nothing to chart" in drawn("line_chart 'Views' days series", days=[], series={"a": []})
-    assert "nothing to chart" in drawn("bar_chart 'Views' rows", rows=[])
+    assert "nothing to chart" in drawn("line_chart('Views', days, series)", days=[], series={"a": []})
+    assert "nothing to chart" in drawn("bar_chart('Views', rows)", rows=[])
 
 
 def test_bars_are_in_proportion():

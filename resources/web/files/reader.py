@@ -1,7 +1,9 @@
+"""What the reader in a page shows of a file."""
+
 from typing import Any
 
-from django import template
 from django.core.paginator import Paginator
+from django.http import HttpRequest
 
 from resources.formats.kinds import Kind
 from resources.models import Resource, Version
@@ -9,22 +11,16 @@ from resources.selectors.files import file_of, playback_of
 from resources.selectors.resources import get_version, may_edit
 from resources.web.files.views import version_asked
 
-register = template.Library()
-
 SLIDES_AT_ONCE = 10
 # Small pictures are shown as they are, which keeps them sharp and keeps animations moving.
 SHOWN_AS_IT_IS = 2**20
 
 
-@register.inclusion_tag("files/viewer.html", takes_context=True)
-def reader(
-    context: template.RequestContext, resource: Resource, version: Version | None = None
-) -> dict[str, Any]:
+def opened_file(request: HttpRequest, resource: Resource, version: Version | None) -> dict[str, Any]:
     """The file of the version given, else of `?version=`, else of the live one, open at `?page=`."""
-    request = context.request
     if not version and (asked := version_asked(request)) is not None:
         version = get_version(request.user, resource, asked)
-    if not (held := file_of(resource, version or None)):
+    if not (held := file_of(resource, version)):
         return {}
     file = held.file
     number = Paginator(range(file.page_count), 1).get_page(request.GET.get("page")).number
@@ -32,10 +28,6 @@ def reader(
     is_played = file.kind in (Kind.VIDEO, Kind.AUDIO)
     return {
         "held": held,
-        "file": file,
-        "resource": resource,
-        "user": request.user,
-        "csrf_token": context.get("csrf_token"),
         "explanation": file.problem and may_edit(request.user, resource) and file.explain_problem(held.name),
         "number": number,
         "previous": max(number - step, 1) if number > 1 else None,
