@@ -6,6 +6,7 @@ class DomainError(Exception):
 
     code = "refused"
     status = 400
+    retry_after = 0  # seconds, where waiting helps
 
     def __init__(self, message: object, *, field: str | None = None) -> None:
         super().__init__(str(message))
@@ -42,6 +43,7 @@ class TooLarge(DomainError):
 class TooFast(DomainError):
     code = "too_fast"
     status = 429
+    retry_after = 60
 
 
 class ServerError(DomainError):
@@ -54,6 +56,7 @@ class Unavailable(DomainError):
 
     code = "unavailable"
     status = 503
+    retry_after = 10
 
 
 class DiskFull(Unavailable):

@@ -19,6 +19,7 @@ from resources.selectors.allowance import check_disk, check_room
 from resources.services.storing import full_disk_refused, spooled
 
 MOST_ENTRIES = 1000
+MOST_WITH_CLUTTER = 20_000  # such as a .git folder, which is left out
 LARGEST_DIRECTORY = 4 * 2**20
 ENCRYPTED, UTF8_NAME = 0x1, 0x800
 FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError, OSError)
@@ -48,6 +49,8 @@ def entries_of(actor: Actor, upload: File) -> tuple[dict[str, Callable], int]:
             _("This ZIP is damaged. Make it again, or drop the folder itself."), field="file"
         ) from None
     entries = [entry for entry in archive.infolist() if entry.filename and not entry.is_dir()]
+    if len(entries) > MOST_WITH_CLUTTER:
+        raise too_many()
     size = unpacked_size(archive)
     if size > settings.LARGEST_FILE or expands_hugely(archive, upload.size):
         message = _(

@@ -5,14 +5,15 @@ from typing import TYPE_CHECKING, Any
 from django.utils.translation import gettext as _
 from rest_framework import exceptions
 from rest_framework.pagination import PageNumberPagination
+from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 from rest_framework.throttling import BaseThrottle
 
-from portal.core.errors import DomainError, TooFast
+from portal.core.errors import DomainError, Invalid
 from portal.core.rates import limit_rate
-from portal.core.web.errors import error_body
+from portal.core.web.errors import error_body, error_headers
 
 if TYPE_CHECKING:
     from rest_framework.views import APIView
@@ -25,6 +26,14 @@ class Pages(PageNumberPagination):
     page_size = 20
     page_size_query_param = "page_size"
     max_page_size = 100
+
+
+class Json(JSONParser):
+    def parse(self, *arguments: Any, **options: Any) -> Any:
+        try:
+            return super().parse(*arguments, **options)
+        except RecursionError:
+            raise Invalid(_("This JSON is nested too deeply.")) from None
 
 
 class Throttle(BaseThrottle):
@@ -53,8 +62,7 @@ def error_response(error: Exception, context: dict[str, Any]) -> Response | None
     from rest_framework.views import exception_handler  # It loads the classes above while it is imported.
 
     if isinstance(error, DomainError):
-        headers = {"Retry-After": "60"} if isinstance(error, TooFast) else None
-        return Response(error_body(error), status=error.status, headers=headers)
+        return Response(error_body(error), status=error.status, headers=error_headers(error))
     response = exception_handler(error, context)
     if isinstance(error, exceptions.ValidationError) and response:
         response.data = {"code": "invalid", "detail": _("Some fields are not valid."), "fields": error.detail}

@@ -2,24 +2,22 @@
 
 import logging
 import sys
+from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
 from django.template.defaultfilters import filesizeformat
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 
-from portal.core.errors import DomainError, Forbidden, Invalid, NotFound, ServerError, TooLarge, Unavailable
+from portal.core.errors import DomainError, Forbidden, Invalid, NotFound, ServerError, TooLarge
 from portal.core.outages import outage_behind
 from portal.core.web.replies import wants_fragment
 
 logger = logging.getLogger(__name__)
-
-TRY_AGAIN_AFTER = 10  # seconds
 
 
 class RefusalMiddleware(MiddlewareMixin):
@@ -39,18 +37,25 @@ class RefusalMiddleware(MiddlewareMixin):
             if not (outage := outage_behind(error)):
                 return None
             logger.warning("%s %s was not served: %s", request.method, request.path, error)
-            return _fault(request, outage)
+            return refusal(request, outage)
         if isinstance(error, Forbidden | NotFound) and not request.user.is_authenticated:
             return redirect_to_login(request.get_full_path())
         return refusal(request, error)
 
 
 def refusal(request: HttpRequest, error: DomainError) -> HttpResponse:
+    answer: dict[str, Any] = {"status": error.status, "headers": error_headers(error)}
     if request.path.startswith("/api/"):
-        return JsonResponse(error_body(error), status=error.status)
+        return JsonResponse(error_body(error), **answer)
     if wants_fragment(request):
-        return HttpResponse(error.message, status=error.status, content_type="text/plain; charset=utf-8")
-    return render(request, "refusal.html", {"error": error}, status=error.status)
+        return HttpResponse(error.message, content_type="text/plain; charset=utf-8", **answer)
+    if error.status >= 500:  # This page uses no database, which may be what failed.
+        return HttpResponse(render_to_string("fault.html", {"error": error}), **answer)
+    return HttpResponse(render_to_string("refusal.html", {"error": error}, request), **answer)
+
+
+def error_headers(error: DomainError) -> dict[str, str]:
+    return {"Retry-After": str(error.retry_after)} if error.retry_after else {}
 
 
 def error_body(error: DomainError) -> dict[str, object]:
@@ -66,7 +71,7 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     """Plain, since Django refuses these before it knows whose request it is."""
     if outage := outage_behind(exception):  # Django blames the request for a session that it cannot save.
-        return _fault(request, outage)
+        return refusal(request, outage)
     text = _("The portal could not read this request. It may be too large, or have been cut off.")
     if isinstance(exception, DisallowedHost):
         text = _("The portal does not answer at this address. Its admin can name it in STUDYSHELF_URL.")
@@ -83,15 +88,4 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     unknown = ServerError(_("The portal could not finish this request. Try again in a moment."))
-    return _fault(request, outage_behind(sys.exception()) or unknown)
-
-
-def _fault(request: HttpRequest, error: DomainError) -> HttpResponse:
-    """Uses no database, which may be what failed."""
-    if request.path.startswith("/api/") or wants_fragment(request):
-        response = refusal(request, error)
-    else:
-        response = HttpResponse(render_to_string("fault.html", {"error": error}), status=error.status)
-    if isinstance(error, Unavailable):
-        response["Retry-After"] = TRY_AGAIN_AFTER
-    return response
+    return refusal(request, outage_behind(sys.exception()) or unknown)
