@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from accounts.actors import Actor, signed_in
 from accounts.models import Course
@@ -28,10 +28,8 @@ def goals_of(actor: Actor) -> QuerySet[Goal]:
 
 
 def dismissals_of(actor: Actor) -> QuerySet[Dismissal]:
-    visible = Resource.objects.visible_to(actor)
-    return (
-        signed_in(actor).dismissals.filter(resource__in=visible).select_related("resource").order_by("-time")
-    )
+    visible = Resource.objects.visible_to(actor).filter(pk=OuterRef("resource"))
+    return signed_in(actor).dismissals.filter(Exists(visible)).select_related("resource").order_by("-time")
 
 
 def studied_subjects(actor: Actor) -> list[tuple[Subject, float]]:

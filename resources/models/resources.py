@@ -2,13 +2,13 @@ from typing import TYPE_CHECKING, Self
 
 from django.db import models
 from django.db.models import Q
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from accounts.actors import SYSTEM, Actor, active_user, can
 from accounts.models import Course, Enrolment, Membership, Permission, StudyGroup, User
 from portal.core.prepared import now
+from portal.core.web.addresses import url
 from resources.models.details import Details
 
 if TYPE_CHECKING:
@@ -149,7 +149,7 @@ class Resource(Details):
         return self.title
 
     def get_absolute_url(self) -> str:
-        return reverse("resources:detail", args=[self.pk])
+        return url("resources:detail", self.pk)
 
     @property
     def is_scheduled(self) -> bool:

@@ -1,22 +1,23 @@
 """The library: everything that someone may see, filtered, counted and sorted."""
 
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 from django.db import models
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
+from numpy.typing import NDArray
 
 from accounts.actors import Actor
 from accounts.models import User
+from portal.core.prepared import prepared
 from resources.models import Placement, Resource, Subject
 from resources.selectors.cards import cards
 from resources.selectors.census import CHOICES, census, code_of
 from resources.selectors.subjects import subject_tree
 
-# Up to this many matches the database sorts them; with more, walking an index in order soon fills a page.
-FEW = 1000
+# Looking a resource up to sort it costs as much as passing this many in an index that is already in order.
+SORTING_COST = 4
 
 
 class Sort(models.TextChoices):
@@ -57,14 +58,11 @@ class Library:
         if filters.teacher:
             fits &= columns["owner"] == filters.teacher
         if filters.course:
-            placed = Placement.objects.filter(section__course=filters.course).values_list(
-                "resource", flat=True
-            )
-            fits &= np.isin(columns["id"], list(placed))
+            fits &= np.isin(columns["id"], list(_placed_in(filters.course)))
         self._in_any_subject = fits
         if filters.subject:
             fits = fits & np.isin(columns["subject"], self.tree.branch(filters.subject))
-        self._fits, self._ids = fits, np.flatnonzero(fits)
+        self._ids = np.flatnonzero(fits)
 
     def __len__(self) -> int:
         return len(self._ids)
@@ -72,11 +70,7 @@ class Library:
     def __getitem__(self, part: slice) -> list[Resource]:
         if self._sort == Sort.NEWEST:
             return cards(self._actor, self._ids[::-1][part])
-        ordered = Resource.objects.order_by(*ORDERS[self._sort]).values_list("pk", flat=True)
-        if len(self) <= FEW:
-            return cards(self._actor, ordered.filter(pk__in=self._ids.tolist())[part])
-        fitting = (pk for pk in ordered.iterator() if pk < len(self._fits) and self._fits[pk])
-        return cards(self._actor, islice(fitting, part.start, part.stop))
+        return cards(self._actor, first_in_order(self._ids, Sort(self._sort), part.stop)[part])
 
     def subjects_under(self, subject_id: int | None) -> list[tuple[Subject, int]]:
         """A node's children, each with how much choosing it would show. Empty ones are left out."""
@@ -88,6 +82,29 @@ class Library:
             for subject in self.tree.children(subject_id)
         ]
         return [(subject, total) for subject, total in totals if total]
+
+
+def first_in_order(ids: NDArray[np.int64], sort: Sort, count: int) -> list[int]:
+    """The first of these resources. Totals change too often to be kept in memory, so the database orders them."""
+    reach = (count + 10) * (int(ids.max(initial=0)) // max(len(ids), 1) + 1)
+    while reach < SORTING_COST * len(ids):
+        passed = np.array(_ordered(sort, None)[:reach], np.int64)
+        found = passed[np.isin(passed, ids, kind="table")]
+        if len(found) >= count or len(passed) < reach:
+            return found[:count].tolist()
+        reach *= 3
+    return _ordered(sort, ids.tolist())[:count]
+
+
+@prepared
+def _ordered(sort: Sort, among: list[int] | None) -> QuerySet[Resource, int]:
+    resources = Resource.objects.all() if among is None else Resource.objects.filter(pk__in=among)
+    return resources.order_by(*ORDERS[sort]).values_list("pk", flat=True)
+
+
+@prepared
+def _placed_in(course_id: int) -> QuerySet[Placement, int]:
+    return Placement.objects.filter(section__course=course_id).order_by().values_list("resource", flat=True)
 
 
 def teachers(actor: Actor, matching: str = "") -> QuerySet[User]:

@@ -3,14 +3,13 @@
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
-from itertools import islice
 
 import numpy as np
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from accounts.actors import Actor
-from resources.models import Resource
+from resources.selectors.browsing import Sort, first_in_order
 from search.engine.corrections import correct
 from search.engine.facets import narrow
 from search.engine.matching import match
@@ -23,8 +22,6 @@ from search.selectors.insights import openers_after
 from search.selectors.scope import scope_of
 from search.selectors.source import tag_key
 from search.selectors.vocabulary import vocabulary
-
-FEW_HITS = 900
 
 
 class Order(models.TextChoices):
@@ -93,13 +90,11 @@ class Results:
         return rank(snapshot, self.matches, count, openers_after(self.query))
 
     def _by_rating(self, count: int) -> Ints:
-        """Ratings change too often to be indexed. Among many hits, the best rated come early in any case."""
-        ids = self.scope.snapshot.ids[self.matches.rows]
-        row_of = dict(zip(ids.tolist(), self.matches.rows.tolist(), strict=True))
-        rated = Resource.objects.order_by("-rating_rank", "-pk").values_list("pk", flat=True)
-        if len(row_of) <= FEW_HITS:
-            rated = rated.filter(pk__in=row_of)
-        return np.fromiter(islice((row_of[pk] for pk in rated.iterator() if pk in row_of), count), np.int64)
+        rows = self.matches.rows
+        ids = self.scope.snapshot.ids[rows]
+        first = np.array(first_in_order(ids, Sort.RATING, count), np.int64)
+        by_id = ids.argsort()
+        return rows[by_id[ids.searchsorted(first, sorter=by_id)]]
 
     @property
     def facets(self) -> dict[str, facets.Facet]:
