@@ -16,12 +16,14 @@ from pathlib import Path
 import numpy as np
 from django.db import transaction
 
+from accounts.actors import SYSTEM
 from benchmarks.campus import staff_calls, student_calls
 from benchmarks.campus.calls import Call, Request, Who
 from benchmarks.campus.cast import Cast
 from benchmarks.campus.coverage import untimed
 from benchmarks.campus.processes import megabytes, probing
 from benchmarks.campus.steps import Work
+from resources.services.statistics import count_large_statistics
 
 WARMING_ROUNDS = 2
 # A call that has used this much is not sent again once it has five figures, so that a slow one ends too.
@@ -35,6 +37,7 @@ PHASES = [student_calls.ARRIVALS, READS, [*student_calls.WRITES, *staff_calls.WR
 def time_pages(work: Work) -> dict:
     if missing := untimed(call for calls in PHASES for call in calls):
         raise RuntimeError(f"Neither timed nor left out for a reason: {', '.join(missing)}.")
+    count_large_statistics(actor=SYSTEM)  # as a worker does twice an hour
     cast, rows = Cast(), {}
     with probing(work.log) as server:
         for calls in PHASES:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from benchmarks.campus.calls import Call, Who
-from resources.selectors.statistics import Period
+from resources.selectors.counting import Period
 
 teacher, admin = partial(Call, Who.TEACHER), partial(Call, Who.ADMIN)
 
@@ -40,6 +40,7 @@ TEACHERS_PAGES = [
     *_periods("/courses/{course}/statistics/", "/teach/statistics/"),
 ]
 ADMINS_PAGES = [
+    "/teach/upload/",
     "/teach/new/",
     "/assignments/new/",
     "/manage/",

@@ -27,6 +27,7 @@ from resources.models import StoredFile
 # What the portal works out again by itself.
 DERIVED = {
     "core.Heartbeat",
+    "resources.KeptStatistics",
     *(f"recommender.{name}" for name in ("Run", "StudentLists", "GroupList", "Screening", "Evaluation")),
 }
 ONLY = {"core.Job": Q(queue=jobs.QUICK, is_periodic=False)}

@@ -19,6 +19,24 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="KeptStatistics",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("about", models.CharField(max_length=30)),
+                ("period", models.CharField(max_length=5)),
+                ("counted_at", models.DateTimeField()),
+                ("figures", models.JSONField()),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("about", "period"), name="counted_once")],
+            },
+        ),
+        migrations.CreateModel(
             name="Assignment",
             fields=[
                 (

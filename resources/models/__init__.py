@@ -5,13 +5,14 @@ from resources.models.files import StoredFile, TextPage
 from resources.models.notifications import Notification
 from resources.models.resources import Resource, ResourceQuerySet, Share, Version, Visibility
 from resources.models.subjects import Subject
-from resources.models.teaching import Placement, Section
+from resources.models.teaching import KeptStatistics, Placement, Section
 
 __all__ = [
     "Action",
     "AssignedResource",
     "Assignment",
     "Event",
+    "KeptStatistics",
     "Notification",
     "Placement",
     "Rating",

@@ -30,3 +30,18 @@ class Placement(models.Model):
 
     def __str__(self) -> str:
         return f"{self.resource} in {self.section}"
+
+
+class KeptStatistics(models.Model):
+    """Statistics that are too large to count while a teacher waits, as a job last counted them."""
+
+    about = models.CharField(max_length=30)  # "course 12", or "user 34" for all of a teacher's resources
+    period = models.CharField(max_length=5)
+    counted_at = models.DateTimeField()
+    figures = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["about", "period"], name="counted_once")]
+
+    def __str__(self) -> str:
+        return f"statistics of {self.about}"

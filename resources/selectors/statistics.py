@@ -1,55 +1,26 @@
 """Views, completions and ratings over time, for teachers. Only totals leave this module."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from datetime import date, datetime, time, timedelta
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, timedelta
 
-from django.db import models
-from django.db.models import (
-    Case,
-    Count,
-    Expression,
-    F,
-    Min,
-    OuterRef,
-    Q,
-    QuerySet,
-    Subquery,
-    Sum,
-    Value,
-    When,
-)
+from django.db.models import QuerySet, Sum
 from django.utils import timezone
-from django.utils.translation import gettext_lazy as _
 
-from accounts.actors import Actor
-from accounts.models import User
+from accounts.actors import Actor, require_system, signed_in
+from accounts.models import Course, User
 from accounts.selectors.courses import get_run_course
-from resources.models import Action, Event, Rating, Resource, ResourceQuerySet
+from resources.models import KeptStatistics, Placement, Resource, ResourceQuerySet
+from resources.selectors.counting import Counts, Period, Totals, count_activity
 from resources.selectors.outline import course_resources
 from resources.selectors.resources import get_editable
 
 # In a smaller class, a total would say what one student did.
 SMALLEST_CLASS = 5
-MOST_MONTHS = 60
-
-
-class Period(models.TextChoices):
-    DAYS = "days", _("30 days")
-    WEEKS = "weeks", _("26 weeks")
-    ALL = "all", _("All time")
-
-
-@dataclass
-class Totals:
-    views: int = 0
-    completions: int = 0
-    ratings: int = 0
-    stars: float = 0
-
-    @property
-    def mean_rating(self) -> float | None:
-        return round(self.stars / self.ratings, 2) if self.ratings else None
+# Where the resources' learners add up to this many, a job counts ahead. Without a worker, pages count again.
+LARGE_FROM = 4000
+COUNTED_EVERY = timedelta(minutes=30)
+KEPT_FOR = timedelta(hours=2)
 
 
 @dataclass
@@ -71,85 +42,92 @@ class Statistics:
     over_time: list[Step]
     by_resource: list[Line]  # most viewed first
     is_withheld: bool = False
+    counted_at: datetime | None = None  # if that was not just now
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What some statistics are about."""
+
+    name: str
+    resources: ResourceQuerySet
+    students: QuerySet | None = None
+
+    def count(self, period: Period) -> Counts:
+        return count_activity(self.resources, period, self.students)
 
 
 def resource_statistics(actor: Actor, resource_id: int, period: Period) -> Statistics:
-    return _statistics(Resource.objects.filter(pk=get_editable(actor, resource_id).pk), period)
+    resource = get_editable(actor, resource_id)
+    counts = count_activity(Resource.objects.filter(pk=resource.pk), period, None)
+    return _statistics(period, counts, {resource.pk: resource.title})
 
 
 def own_statistics(actor: Actor, period: Period) -> Statistics:
-    return _statistics(Resource.objects.edited_by(actor).filter(trashed_at=None), period)
+    return _kept_or_counted(_of_teacher(signed_in(actor)), period)
 
 
 def course_statistics(actor: Actor, course_id: int, period: Period) -> Statistics:
     """Views and completions by the course's students. Ratings are everyone's, so that a class cannot be singled out."""
     course = get_run_course(actor, course_id)
-    students = course.enrolments.filter(is_teacher=False, user__is_discounted=False).values("user")
-    if students.count() < SMALLEST_CLASS:
+    if _is_small(course):
         return Statistics(period, "", Totals(), [], [], is_withheld=True)
-    return _statistics(course_resources(course).openable_by(actor), period, students)
+    scope = _of_course(course)
+    return _kept_or_counted(replace(scope, resources=scope.resources.openable_by(actor)), period)
 
 
-def _statistics(resources: ResourceQuerySet, period: Period, students: QuerySet | None = None) -> Statistics:
-    lines = {pk: Line(id=pk, title=title) for pk, title in resources.values_list("pk", "title")}
-    # "+ 0" keeps the database from probing every pair of student and resource through the index of users.
-    events = Event.objects.filter(resource__in=resources.values("pk")).alias(by=F("user") + 0)
-    ratings = Rating.objects.filter(resource__in=resources.values("pk"))
-    unit, starts = _starts(period, resources)
-    edges = [timezone.make_aware(datetime.combine(start, time.min)) for start in starts]
-    if period != Period.ALL:
-        events, ratings = events.filter(time__gte=edges[0]), ratings.filter(time__gte=edges[0])
-    discounted = User.objects.filter(is_discounted=True).values("pk")
-    counted = events.exclude(by__in=discounted) if students is None else events.filter(by__in=students)
-
-    steps, total = [Step(start=start) for start in starts], Totals()
-    step = Case(When(time=None, then=Value(-1)), default=_step_of(edges))
-
-    def totals_of(resource_id: int, index: int) -> list[Totals]:
-        return [total, lines.get(resource_id, Totals()), *([steps[index]] if index >= 0 else [])]
-
-    seen = counted.filter(action__in=[Action.VIEW, Action.COMPLETE]).values_list("resource", step)
-    for pk, index, count, completions in seen.annotate(
-        Count("pk"), done=Count("pk", filter=Q(action=Action.COMPLETE))
-    ):
-        for each in totals_of(pk, index):
-            each.views += count - completions
-            each.completions += completions
-    rated = ratings.exclude(user__in=discounted).values_list("resource", step)
-    for pk, index, count, stars in rated.annotate(Count("pk"), Sum("stars")):
-        for each in totals_of(pk, index):
-            each.ratings += count
-            each.stars += stars
-    return Statistics(
-        period, unit, total, steps, sorted(lines.values(), key=lambda line: (-line.views, line.id))
+def large_scopes(actor: Actor) -> Iterator[Scope]:
+    require_system(actor)
+    owned = Resource.objects.values("owner").annotate(learners=Sum("learner_count"))
+    placed = Placement.objects.values("section__course").annotate(learners=Sum("resource__learner_count"))
+    yield from map(
+        _of_teacher, User.objects.filter(pk__in=owned.filter(learners__gte=LARGE_FROM).values("owner"))
     )
+    courses = Course.objects.filter(pk__in=placed.filter(learners__gte=LARGE_FROM).values("section__course"))
+    yield from (_of_course(course) for course in courses if not _is_small(course))
 
 
-def _starts(period: Period, resources: ResourceQuerySet) -> tuple[str, list[date]]:
-    """The length of a step, and the first day of each step, the last of which holds today."""
-    today = timezone.localdate()
-    if period == Period.DAYS:
-        return "day", [today - timedelta(days=back) for back in reversed(range(30))]
-    if period == Period.WEEKS:
-        return "week", [today - timedelta(days=today.weekday(), weeks=back) for back in reversed(range(26))]
-    firsts = [resources.aggregate(first=Min(_first_time(model)))["first"] for model in (Event, Rating)]
-    first = min([today, *(timezone.localdate(moment) for moment in firsts if moment)])
-    months = range(first.year * 12 + first.month - 1, today.year * 12 + today.month)
-    if len(months) > MOST_MONTHS:
-        return "year", [date(year, 1, 1) for year in range(first.year, today.year + 1)]
-    return "month", [date(month // 12, month % 12 + 1, 1) for month in months]
+def _of_teacher(user: User) -> Scope:
+    return Scope(f"user {user.pk}", Resource.objects.edited_by(user).filter(trashed_at=None))
 
 
-def _first_time(model: type[Event | Rating]) -> Subquery:
-    """One look into the index for each resource, where a plain minimum would read all its rows."""
-    timed = model.objects.filter(resource=OuterRef("pk"), time__isnull=False)
-    return Subquery(timed.order_by("time").values("time")[:1])
+def _of_course(course: Course) -> Scope:
+    return Scope(f"course {course.pk}", course_resources(course).filter(trashed_at=None), _students(course))
 
 
-def _step_of(edges: Sequence[datetime], offset: int = 0) -> Expression:
-    """The number of a row's step, by binary search in SQL. On SQLite, `Trunc` would call Python for every row."""
-    if len(edges) == 1:
-        return Value(offset)
-    middle = len(edges) // 2
-    before, after = _step_of(edges[:middle], offset), _step_of(edges[middle:], offset + middle)
-    return Case(When(time__lt=edges[middle], then=before), default=after)
+def _students(course: Course) -> QuerySet:
+    return course.enrolments.filter(is_teacher=False, user__is_discounted=False).values("user")
+
+
+def _is_small(course: Course) -> bool:
+    return len(_students(course)[:SMALLEST_CLASS]) < SMALLEST_CLASS
+
+
+def _kept_or_counted(scope: Scope, period: Period) -> Statistics:
+    titles = dict(scope.resources.values_list("pk", "title"))
+    recent = KeptStatistics.objects.filter(
+        about=scope.name, period=period, counted_at__gt=timezone.now() - KEPT_FOR
+    )
+    # What was kept may count a resource that has since gone, or that this teacher may not open.
+    if (kept := recent.first()) and (
+        counts := Counts.from_json(kept.figures)
+    ).by_resource.keys() <= titles.keys():
+        return _statistics(period, counts, titles, kept.counted_at)
+    return _statistics(period, scope.count(period), titles)
+
+
+def _statistics(
+    period: Period, counts: Counts, titles: dict[int, str], counted_at: datetime | None = None
+) -> Statistics:
+    unused = Totals()
+    lines = [
+        Line(**vars(counts.by_resource.get(pk, unused)), id=pk, title=title) for pk, title in titles.items()
+    ]
+    return Statistics(
+        period,
+        counts.step,
+        Totals(**{name: sum(getattr(line, name) for line in lines) for name in vars(unused)}),
+        [Step(**vars(totals), start=start) for start, totals in counts.over_time.items()],
+        sorted(lines, key=lambda line: (-line.views, line.id)),
+        counted_at=counted_at,
+    )

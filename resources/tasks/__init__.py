@@ -1,3 +1,3 @@
-from resources.tasks import files, review, trash
+from resources.tasks import files, review, statistics, trash
 
-__all__ = ["files", "review", "trash"]
+__all__ = ["files", "review", "statistics", "trash"]

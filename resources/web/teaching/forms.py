@@ -8,7 +8,7 @@ from accounts.models import Course
 from portal.core.web.forms import IdField
 from resources.models import Subject
 from resources.models.review import LONGEST_NOTE, Decision, Report
-from resources.selectors.statistics import Period
+from resources.selectors.counting import Period
 from resources.web.forms import SubjectField
 
 

@@ -12,8 +12,9 @@ from accounts.selectors.courses import get_run_course
 from portal.core.web.forms import cleaned
 from portal.core.web.replies import csv_download, page_of
 from resources.selectors import statistics as selectors
+from resources.selectors.counting import Period, Totals
 from resources.selectors.resources import get_editable
-from resources.selectors.statistics import Period, Statistics, Totals
+from resources.selectors.statistics import Statistics
 from resources.web.teaching.forms import PeriodForm
 
 BARS_SHOWN = 8

@@ -1,10 +1,20 @@
+from dataclasses import replace
 from datetime import datetime, time, timedelta
 
 import pytest
 from django.utils import timezone
 
-from resources.models import Action, Event, Rating
-from resources.selectors.statistics import Period, course_statistics, own_statistics, resource_statistics
+from accounts.actors import SYSTEM
+from resources.models import Action, Event, KeptStatistics, Rating, Resource
+from resources.selectors.counting import Period
+from resources.selectors.statistics import (
+    KEPT_FOR,
+    LARGE_FROM,
+    course_statistics,
+    own_statistics,
+    resource_statistics,
+)
+from resources.services.statistics import count_large_statistics
 from tests import campus
 
 
@@ -65,3 +75,53 @@ def test_the_export_holds_the_totals_and_a_title_stays_text(teacher, student):
     assert (
         browser.get("/teach/statistics/?csv=time").text.splitlines()[-1] == f"{timezone.localdate()},1,0,0,"
     )
+
+
+@pytest.fixture
+def large(teacher):
+    """A course whose resource has so many learners that its statistics are counted ahead."""
+    students = [campus.person(f"s{number}") for number in range(5)]
+    course = campus.course(teacher, *students)
+    made = campus.resource(teacher, visibility="private")
+    course.sections.create(title="Week 1").placements.create(resource=made)
+    Resource.objects.update(learner_count=LARGE_FROM)
+    for days, user in enumerate([*students, campus.person("outsider")]):
+        did(user, made, timezone.now() - timedelta(days=20 * days), [Action.VIEW, Action.COMPLETE][days % 2])
+        Rating.objects.create(user=user, resource=made, stars=3.5, time=timezone.now() if days else None)
+    return course, made, students[0]
+
+
+@pytest.mark.parametrize("period", Period)
+def test_statistics_that_were_counted_ahead_are_the_same_and_say_when(teacher, large, period):
+    def both():
+        return [course_statistics(teacher, large[0].pk, period), own_statistics(teacher, period)]
+
+    counted = both()
+    count_large_statistics(actor=SYSTEM)
+    assert all(figures.counted_at for figures in both())
+    assert [replace(figures, counted_at=None) for figures in both()] == counted
+
+
+def test_large_statistics_are_counted_afresh_when_no_worker_has_done_so_lately(teacher, large):
+    _, made, student = large
+    count_large_statistics(actor=SYSTEM)
+    did(student, made, timezone.now())
+    answer = campus.api_of(teacher).get("/api/v1/me/statistics/?period=all").json()
+    assert (answer["total"]["views"], bool(answer["counted_at"])) == (3, True)
+    KeptStatistics.objects.update(counted_at=timezone.now() - KEPT_FOR)
+    assert own_statistics(teacher, Period.ALL).total.views == 4
+
+
+def test_what_was_counted_ahead_tells_a_teacher_nothing_of_a_resource_they_cannot_open(large):
+    colleague = campus.person("colleague", role="teacher")
+    large[0].enrolments.create(user=colleague, is_teacher=True)
+    count_large_statistics(actor=SYSTEM)
+    figures = course_statistics(colleague, large[0].pk, Period.ALL)
+    assert (figures.by_resource, sum(step.views for step in figures.over_time)) == ([], 0)
+
+
+def test_statistics_that_are_no_longer_large_are_no_longer_kept(teacher, large):
+    count_large_statistics(actor=SYSTEM)
+    Resource.objects.update(learner_count=LARGE_FROM - 1)
+    count_large_statistics(actor=SYSTEM)
+    assert own_statistics(teacher, Period.DAYS).counted_at is None

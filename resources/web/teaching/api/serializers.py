@@ -7,9 +7,9 @@ from accounts.services.courses import MOST_AT_ONCE
 from accounts.web.api import PersonSerializer
 from resources.models import Section, Visibility
 from resources.models.review import Decision, Report
+from resources.selectors.counting import Period, Totals
 from resources.selectors.outline import Obstacle
 from resources.selectors.reports import LISTS
-from resources.selectors.statistics import Period
 from resources.web.api.serializers import (
     DifferencesSerializer,
     IdSet,
@@ -275,6 +275,10 @@ class TotalsSerializer(serializers.Serializer):
     ratings = serializers.IntegerField()
     mean_rating = serializers.FloatField(allow_null=True)
 
+    def to_representation(self, instance: Totals) -> dict[str, object]:
+        """They come by the thousand, and need no converting."""
+        return {name: getattr(instance, name) for name in self._declared_fields}
+
 
 class TimeTotalsSerializer(TotalsSerializer):
     start = serializers.DateField()
@@ -291,6 +295,9 @@ class StatisticsSerializer(serializers.Serializer):
     by_resource = ResourceTotalsSerializer(many=True)
     is_withheld = serializers.BooleanField(
         help_text="The class is so small that totals would expose a student."
+    )
+    counted_at = serializers.DateTimeField(
+        allow_null=True, help_text="Very large statistics are counted twice an hour. Null means just now."
     )
 
 

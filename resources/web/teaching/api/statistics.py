@@ -4,7 +4,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from portal.core.web.api import checked
-from resources.selectors.statistics import Period, course_statistics, own_statistics, resource_statistics
+from resources.selectors.counting import Period
+from resources.selectors.statistics import course_statistics, own_statistics, resource_statistics
 from resources.web.teaching.api import serializers as s
 
 described = extend_schema(parameters=[s.PeriodSerializer], responses=s.StatisticsSerializer)
