@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import django
 from django.core.exceptions import ImproperlyConfigured
@@ -10,8 +12,7 @@ from django.db import OperationalError
 
 from portal.core.errors import DomainError
 from portal.core.home import use_demo_home
-from portal.supervisor import die_with_supervisor
-from portal.upkeep.upgrading import migrate_home
+from portal.supervisor import supervising
 
 NEED_NO_TABLES = {
     "check",
@@ -31,17 +32,38 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "portal.settings"
     # Numeric threads spin while they wait for each other, which on a busy machine makes training many times slower.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
-    supervised = die_with_supervisor()
-    try:
+    with _errors_in_one_line():
         if command == "demo":
             use_demo_home(afresh="--reset" in sys.argv)
         django.setup()
-        if command in get_commands().keys() - NEED_NO_TABLES and not supervised:
-            migrate_home()
+        if command in ("serve", "demo"):
+            # Aside, or each of the portal's processes would inherit the memory that migrating takes.
+            with supervising() as supervisor:
+                if not supervisor.finish("migrate", _make_ready, command):
+                    sys.exit(1)
+        elif command in get_commands().keys() - NEED_NO_TABLES:
+            _make_ready(command)
         execute_from_command_line(["studyshelf", *sys.argv[1:]])
+
+
+@contextmanager
+def _errors_in_one_line() -> Iterator[None]:
+    try:
+        yield
     except (DomainError, ImproperlyConfigured) as error:
         sys.exit(f"Error: {error}")
     except OperationalError as error:
         sys.exit(f"Error: the database cannot be used: {error}. Run `studyshelf doctor`.")
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+@_errors_in_one_line()
+def _make_ready(command: str) -> None:
+    # These need the apps, which are loaded by now.
+    from portal.upkeep.common_settings import require_common_settings
+    from portal.upkeep.upgrading import migrate_home
+
+    migrate_home()
+    if command != "adopt_settings":
+        require_common_settings()

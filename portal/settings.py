@@ -1,6 +1,7 @@
 """Settings come from the environment; docs/settings.md lists them."""
 
 import os
+import socket
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -11,7 +12,8 @@ from django.core.exceptions import ImproperlyConfigured
 from jinja2 import ChainableUndefined
 from tzlocal import get_localzone_name
 
-from portal.core.home import DEMO_MARK, home_folder, secret_key
+from portal.core.home import DEMO_MARK, home_folder, kept_secret
+from portal.core.storage_url import bucket_options
 
 HOME = home_folder()
 DEMO = (HOME / DEMO_MARK).exists()
@@ -27,7 +29,7 @@ _assets = _package if (_package / "templates").is_dir() else _package.parent
 # Address and security
 
 DEBUG = env.bool("STUDYSHELF_DEBUG", False)
-SECRET_KEY = env.str("STUDYSHELF_SECRET_KEY", "") or secret_key()
+SECRET_KEY = env.str("STUDYSHELF_SECRET_KEY", "") or kept_secret("secret-key")
 PUBLIC_URL = env.str("STUDYSHELF_URL", "").rstrip("/")
 _public = urlsplit(PUBLIC_URL)
 if PUBLIC_URL and (_public.scheme not in ("http", "https") or not _public.hostname or _public.path):
@@ -97,6 +99,7 @@ WEB_PROCESSES = env.int("STUDYSHELF_WEB_PROCESSES", 0)
 
 # Storage
 
+PROCESS_NAME = f"studyshelf #{os.getpid()} on {socket.gethostname()}"  # as PostgreSQL lists it
 DATABASES = {"default": env.db("DATABASE_URL", "sqlite://")}
 if "DATABASE_URL" not in env.ENVIRON:
     DATABASES["default"]["NAME"] = HOME / "studyshelf.sqlite3"
@@ -109,7 +112,9 @@ if DATABASES["default"].get("ENGINE") == "django.db.backends.sqlite3":
     }
 elif DATABASES["default"].get("ENGINE") == "django.db.backends.postgresql":
     DATABASES["default"]["ENGINE"] = "portal.core.postgres"
-    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 10, "timeout": 10}
+    DATABASES["default"].setdefault("OPTIONS", {}).update(
+        application_name=PROCESS_NAME, pool={"min_size": 1, "max_size": 10, "timeout": 10}
+    )
 else:
     raise ImproperlyConfigured("DATABASE_URL must look like postgres://user:password@host/database.")
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -128,6 +133,13 @@ CACHES = {
 }
 
 MEDIA_ROOT = home_folder("files")
+BUCKET = bucket_options(env.str("STORAGE_URL")) if "STORAGE_URL" in env.ENVIRON else None
+STORAGES = {
+    "default": {"BACKEND": "portal.core.bucket.Bucket", "OPTIONS": BUCKET}
+    if BUCKET
+    else {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 # On the same disk as the files, so that a finished upload is moved rather than copied.
 FILE_UPLOAD_TEMP_DIR = home_folder("incoming")
 LARGEST_FILE = env.int("STUDYSHELF_LARGEST_FILE_MB", 4096) * 2**20

@@ -1,34 +1,43 @@
 """The first admin, and the choices that admins make for the whole portal."""
 
-import secrets
+from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.utils import timezone
+from django.utils.crypto import constant_time_compare, salted_hmac
 from django.utils.translation import gettext as _
 
 from accounts.actors import SYSTEM, Actor, require, require_system
 from accounts.models import Permission, Role, User
 from accounts.selectors.people import admins
 from accounts.services.accounts import create_account
-from accounts.services.tokens import digest_of
 from portal.core import audit
 from portal.core.errors import NotFound
 from portal.core.models import SiteSettings
 from portal.core.signals import settings_changed
 
+# So that hosts which start together all show a link that works.
+SAME_CODE_FOR = timedelta(hours=1)
+
 
 @transaction.atomic
 def issue_setup_code(*, actor: Actor) -> str | None:
-    """A new one-time code that creates an admin, as long as no admin can sign in. It voids the last one."""
+    """A one-time code that creates an admin, as long as no admin can sign in. A new one voids the last."""
     require_system(actor)
-    code = None if any(admin.has_usable_password() for admin in admins(SYSTEM)) else secrets.token_urlsafe(24)
-    SiteSettings.objects.update_or_create(pk=1, defaults={"setup_digest": digest_of(code) if code else ""})
-    return code
+    site, _is_new = SiteSettings.objects.select_for_update().get_or_create(pk=1)
+    if any(admin.has_usable_password() for admin in admins(SYSTEM)):
+        site.setup_issued_at = None
+    elif not site.setup_issued_at or site.setup_issued_at < timezone.now() - SAME_CODE_FOR:
+        site.setup_issued_at = timezone.now()
+    site.save()
+    return _code(site.setup_issued_at) if site.setup_issued_at else None
 
 
 @transaction.atomic
 def create_first_admin(*, code: str, username: str, password: str, name: str, email: str) -> User:
     """The code stands in for an actor: it was shown only to whoever started the portal."""
-    if not SiteSettings.objects.filter(setup_digest=digest_of(code)).update(setup_digest=""):
+    unused = SiteSettings.objects.exclude(setup_issued_at=None)
+    if not (is_setup_code(code) and unused.update(setup_issued_at=None)):
         raise NotFound(
             _("This link has been used or replaced. Sign in, or restart the portal for a new link.")
         )
@@ -38,7 +47,13 @@ def create_first_admin(*, code: str, username: str, password: str, name: str, em
 
 
 def is_setup_code(code: str) -> bool:
-    return SiteSettings.objects.filter(setup_digest=digest_of(code)).exists()
+    issued_at = SiteSettings.current().setup_issued_at
+    return issued_at is not None and constant_time_compare(code, _code(issued_at))
+
+
+def _code(issued_at: datetime) -> str:
+    """It needs the secret key, so the database alone does not give it away."""
+    return salted_hmac("setup", issued_at.isoformat(), algorithm="sha256").hexdigest()[:40]
 
 
 @transaction.atomic

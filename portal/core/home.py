@@ -4,8 +4,9 @@ import fcntl
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -13,6 +14,7 @@ from platformdirs import user_data_path
 from portal.core.errors import Conflict, Invalid
 
 DEMO_MARK = "made-up-campus"
+UNTOUCHED_FOR = 24 * 3600  # seconds; far longer than any upload takes
 
 
 def home_folder(*inside: str) -> Path:
@@ -40,13 +42,34 @@ def home_lock(name: str, *, wait: bool = False) -> Iterator[None]:
         yield
 
 
-def secret_key() -> str:
-    path = home_folder() / "secret-key"
-    with home_lock("secret-key", wait=True):
+def kept_secret(name: str) -> str:
+    """Random on first use, and the same in this home ever after."""
+    path = home_folder() / name
+    with home_lock(name, wait=True):
         if not path.exists() or not path.read_text():
             path.touch(mode=0o600)
             path.write_text(secrets.token_urlsafe(50))
         return path.read_text()
+
+
+def tidy_home() -> None:
+    """What dead uploads left on this host, and its copies of files that nobody reads any more."""
+    for folder in (home_folder("incoming"), home_folder("cache", "files")):
+        for path in folder.iterdir():
+            with suppress(FileNotFoundError):
+                if path.stat().st_mtime < time.time() - UNTOUCHED_FOR:
+                    shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+def trim_folder(folder: Path, *, most_bytes: int) -> None:
+    """Deletes the files that were touched longest ago."""
+    files = []
+    for path in folder.iterdir():
+        with suppress(FileNotFoundError):
+            files.append(((status := path.stat()).st_mtime, status.st_size, path))
+    for _time, size, path in sorted(files, reverse=True):
+        if (most_bytes := most_bytes - size) < 0:
+            path.unlink(missing_ok=True)
 
 
 def use_demo_home(*, afresh: bool) -> None:

@@ -62,6 +62,16 @@ class Counter(models.Model):
         return self.name
 
 
+class CommonSetting(models.Model):
+    """Something that every host must be given alike, as the first of them had it."""
+
+    name = models.CharField(max_length=40, primary_key=True)
+    value = models.TextField()  # never a secret itself
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class SiteSettings(models.Model):
     """The one row of choices that admins make in the portal."""
 
@@ -88,7 +98,7 @@ class SiteSettings(models.Model):
             "shelves stay. Leave it empty to keep everything."
         ),
     )
-    setup_digest = models.CharField(max_length=64, blank=True, editable=False)
+    setup_issued_at = models.DateTimeField(null=True, editable=False)
 
     def __str__(self) -> str:
         return "site settings"

@@ -1,20 +1,18 @@
 """Writes the portal's data as a folder that `import_data` reads back."""
 
 import re
-import shutil
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 
-from django.core.files.storage import default_storage
-
 from accounts.actors import Actor, require_system
 from accounts.models import Course, Enrolment, Membership, Role, StudyGroup, Trust, User
 from portal.core import audit
 from portal.core.errors import Invalid
 from portal.core.folder_ids import folder_ids
+from portal.core.storage import copy_out, side_by_side
 from portal.core.tables import write_table
 from portal.folder.layout import ACTIONS, FILES
 from recommender.models import Goal, Preferences
@@ -41,6 +39,7 @@ def export_folder(*, actor: Actor, path: Path, written: Callable[[str, int], Non
             export = _Export(actor, Path(draft))
             for kind, layout in FILES.items():
                 written(f"{kind}.csv", export.write(kind, list(layout.columns)))
+            list(side_by_side(lambda pair: copy_out(pair[1], pair[0]), export.files.items()))
             # It holds personal data.
             path.mkdir(mode=0o700, exist_ok=True)
             for entry in Path(draft).iterdir():
@@ -65,6 +64,7 @@ class _Export:
         self.library = Resource.objects.visible_to(actor)
         self.resource_ids = folder_ids(self.library)
         self.usernames = dict(User.objects.values_list("pk", "username"))
+        self.files: dict[Path, str] = {}  # where each stored file is to go
 
     def write(self, kind: str, header: list[str]) -> int:
         count = 0
@@ -93,7 +93,7 @@ class _Export:
                 resource.language,
                 resource.licence,
                 resource.url,
-                self._copy(resource, resource.file) if resource.file else "",
+                self._place_for(resource, resource.file) if resource.file else "",
                 resource.body,
                 self.usernames.get(resource.owner_id or 0, ""),
                 # What has not passed review must not be published by an import.
@@ -172,9 +172,8 @@ class _Export:
             if user in self.usernames and resource in self.resource_ids:
                 yield self.usernames[user], self.resource_ids[resource], *rest
 
-    def _copy(self, resource: Resource, file: StoredFile) -> str:
+    def _place_for(self, resource: Resource, file: StoredFile) -> str:
         name = Path("files", file.sha256[:16], UNSAFE_IN_NAME.sub("_", resource.file_name) or "file")
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        with default_storage.open(file.storage_name) as source, (self.folder / name).open("wb") as copy:
-            shutil.copyfileobj(source, copy)
+        self.files[self.folder / name] = file.storage_name
         return name.as_posix()

@@ -2,6 +2,7 @@
 
 import io
 import secrets
+from contextlib import suppress
 from datetime import timedelta
 
 from django.core.files import File
@@ -10,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.actors import Actor, require_system, signed_in
-from portal.core.errors import NotFound
+from portal.core.errors import NotFound, Unavailable
 
 FOLDER = "imports"
 HELD_FOR = timedelta(hours=6)
@@ -23,25 +24,24 @@ def hold(actor: Actor, upload: File) -> str:
 
 
 def open_held(actor: Actor, key: str) -> io.BytesIO:
-    if not (len(key) == 32 and key.isascii() and key.isalnum() and default_storage.exists(_name(actor, key))):
-        raise NotFound(_("This upload has been imported, or has expired. Upload the file again."))
-    with default_storage.open(_name(actor, key)) as file:
-        return io.BytesIO(file.read())
+    with suppress(FileNotFoundError):
+        if len(key) == 32 and key.isascii() and key.isalnum():
+            with default_storage.open(_name(actor, key)) as file:
+                return io.BytesIO(file.read())
+    raise NotFound(_("This upload has been imported, or has expired. Upload the file again."))
 
 
 def release(actor: Actor, key: str) -> None:
-    default_storage.delete(_name(actor, key))
+    with suppress(Unavailable):  # The import is done, and must not be reported as failed.
+        default_storage.delete(_name(actor, key))
 
 
 def clear_abandoned(*, actor: Actor) -> None:
     require_system(actor)
-    try:
-        _folders, names = default_storage.listdir(FOLDER)
-    except FileNotFoundError:
-        return
-    for name in names:
-        if default_storage.get_modified_time(f"{FOLDER}/{name}") < timezone.now() - HELD_FOR:
-            default_storage.delete(f"{FOLDER}/{name}")
+    with suppress(FileNotFoundError):
+        for name in default_storage.listdir(FOLDER)[1]:
+            if default_storage.get_modified_time(f"{FOLDER}/{name}") < timezone.now() - HELD_FOR:
+                default_storage.delete(f"{FOLDER}/{name}")
 
 
 def _name(actor: Actor, key: str) -> str:

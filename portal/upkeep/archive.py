@@ -16,6 +16,7 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from portal.core.errors import Invalid
+from portal.core.storage import CHUNK
 
 FORMAT = 1
 MANIFEST, TABLES, FILES = "manifest.json", "tables/", "files/"
@@ -31,7 +32,7 @@ class Manifest:
 
 
 def chunks(stream: IO[bytes]) -> Iterator[bytes]:
-    return iter(partial(stream.read, 2**20), b"")
+    return iter(partial(stream.read, CHUNK), b"")
 
 
 def add_member(archive: ZipFile, manifest: Manifest, name: str, content: Iterable[bytes]) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import IO
 from zipfile import ZipFile, is_zipfile
 
 from django.apps import apps
@@ -20,12 +21,14 @@ from django.utils import timezone
 from accounts.actors import Actor, require_system
 from portal.core import audit, jobs
 from portal.core.errors import Invalid
+from portal.core.storage import side_by_side
 from portal.upkeep.archive import FILES, ROWS_A_LINE, TABLES, Manifest, add_manifest, add_member, chunks
 from portal.upkeep.upgrading import OUR_APPS
 from resources.models import StoredFile
 
 # What the portal works out again by itself.
 DERIVED = {
+    "core.CommonSetting",
     "core.Heartbeat",
     "resources.KeptStatistics",
     *(f"recommender.{name}" for name in ("Run", "StudentLists", "GroupList", "Screening", "Evaluation")),
@@ -77,10 +80,8 @@ def _write(archive: ZipFile) -> Backup:
         }
     # Stored files never change, so they need not be read at that same moment.
     unsound = []
-    for name, sha256 in held.items():
-        try:
-            stream = default_storage.open(name)
-        except FileNotFoundError:
+    for (name, sha256), stream in zip(held.items(), side_by_side(_opened, held), strict=True):
+        if stream is None:
             unsound.append(name)
             continue
         with stream:
@@ -88,6 +89,13 @@ def _write(archive: ZipFile) -> Backup:
                 unsound.append(name)
     add_manifest(archive, manifest)
     return Backup(len(held), unsound)
+
+
+def _opened(name: str) -> IO[bytes] | None:
+    try:
+        return default_storage.open(name)
+    except FileNotFoundError:
+        return None
 
 
 def _lines(rows: QuerySet) -> Iterator[bytes]:

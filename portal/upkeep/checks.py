@@ -1,19 +1,23 @@
 """What `doctor` looks at. Each check yields the faults it finds, each with its remedy."""
 
 import hashlib
+import secrets
 import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from django.conf import settings
 from django.core import checks as django_checks
+from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import DatabaseError, connection
 
 from accounts.actors import SYSTEM
 from accounts.models import Role
 from portal.core import broker
-from portal.core.errors import DomainError
+from portal.core.errors import Conflict, DomainError, Unavailable
+from portal.core.storage import side_by_side
+from portal.upkeep.common_settings import require_common_settings
 from portal.upkeep.status import portal_status
 from portal.upkeep.upgrading import migrate_home
 from resources.models import StoredFile, Version
@@ -114,25 +118,56 @@ def check_index() -> Iterator[Fault]:
         yield Fault(f"The search index is behind on {lag:,} resources.", remedy, is_serious=False)
 
 
-def check_files() -> Iterator[Fault]:
-    for file in StoredFile.objects.filter(versions__isnull=False).distinct().iterator():
-        if (checksum := stored_checksum(file.storage_name)) != file.sha256:
-            version = Version.objects.filter(file=file).latest("pk")
-            yield Fault(
-                f"“{version.file_name}” (resource {version.resource_id}, version {version.number}) "
-                + ("does not match its checksum." if checksum else "is missing from storage."),
-                f"Copy files/{file.storage_name} out of a backup, which is a ZIP, into the portal's files folder.",
-            )
+def check_common_settings() -> Iterator[Fault]:
+    try:
+        require_common_settings()
+    except Conflict as error:
+        what, _, remedy = error.message.partition("\n")
+        yield Fault(what, remedy)
+
+
+def check_storage() -> Iterator[Fault]:
+    try:
+        name = default_storage.save(f"doctor-{secrets.token_hex(8)}", ContentFile(b"trial"))
+        stored_checksum(name)
+        default_storage.delete(name)
+    except Unavailable as error:
+        yield Fault(
+            f"Files cannot be stored: {error.__cause__ or error}",
+            "Start the store, and check the host, bucket and key in STORAGE_URL. Uploads are refused until then.",
+        )
+    except OSError as error:
+        yield Fault(f"Files cannot be stored: {error}", f"Make {settings.MEDIA_ROOT} writable.")
     if (free := shutil.disk_usage(settings.HOME).free) < LEAST_FREE_BYTES:
         yield Fault(
             f"Only {free // 2**20} MB are free on the home folder's disk.", "Make room, or move the folder."
         )
 
 
+def check_files() -> Iterator[Fault]:
+    files = list(StoredFile.objects.filter(versions__isnull=False).distinct())
+    checksums = side_by_side(stored_checksum, (file.storage_name for file in files))
+    for file, checksum in zip(files, checksums, strict=True):
+        if checksum != file.sha256:
+            version = Version.objects.filter(file=file).latest("pk")
+            yield Fault(
+                f"“{version.file_name}” (resource {version.resource_id}, version {version.number}) "
+                + ("does not match its checksum." if checksum else "is missing from storage."),
+                f"Copy files/{file.storage_name} out of a backup, which is a ZIP, "
+                + (
+                    "into the bucket, without “files/”."
+                    if settings.BUCKET
+                    else "into the portal's files folder."
+                ),
+            )
+
+
 Check = Callable[[], Iterator[Fault]]
 
 WITHOUT_DATABASE: dict[str, Check] = {"Settings": check_settings, "Broker": check_broker}
 WITH_DATABASE: dict[str, Check] = {
+    "Common settings": check_common_settings,
+    "Storage": check_storage,
     "Workers and jobs": check_jobs,
     "Search index": check_index,
     "Files": check_files,

@@ -21,7 +21,10 @@ from accounts.models import User
 from portal.core import audit, counters
 from portal.core.bulk import bulk_transaction, insert_rows, refresh_statistics
 from portal.core.errors import Conflict
-from portal.core.home import home_folder, home_lock
+from portal.core.home import home_folder
+from portal.core.locks import portal_stopped
+from portal.core.models import Counter
+from portal.core.storage import side_by_side
 from portal.upkeep.archive import FILES, TABLES, Manifest, verified
 from portal.upkeep.backing_up import back_up
 from portal.upkeep.checks import stored_checksum
@@ -35,7 +38,7 @@ PLAIN = ("Integer", "AutoField", "Float", "Char", "Text", "Boolean", "ForeignKey
 def restore(*, actor: Actor, path: Path, overwrite: bool) -> Path | None:
     """Returns where a backup of the portal that it replaced has been put, if there was one."""
     require_system(actor)
-    with home_lock("serve"), verified(path) as (archive, manifest):
+    with portal_stopped(), verified(path) as (archive, manifest):
         executor = MigrationExecutor(connection)
         migrations = [(app, name) for app, name in manifest.migrations]
         refuse_if_newer(executor.loader, migrations, what=str(path))
@@ -47,28 +50,34 @@ def restore(*, actor: Actor, path: Path, overwrite: bool) -> Path | None:
                 )
             back_up(actor=actor, path=(replaced := safety_copy_path("restore", ".zip")))
         _put_files(archive, manifest)
+        revision = counters.read(counters.VISIBILITY)
         # An older backup goes into the tables of its own day, and is then upgraded like any portal.
         newest = dict(sorted(migrations))
         executor.migrate([(app, newest.get(app)) for app in OUR_APPS])
         _put_tables(archive, manifest, executor.loader.project_state(list(newest.items())).apps)
         call_command("migrate", verbosity=0, skip_checks=True)
         shutil.rmtree(home_folder("index"))
-        counters.bump(counters.VISIBILITY)
+        # Past any value that it has had, since Redis may still hold answers that were filed under those.
+        revision = max(revision, counters.read(counters.VISIBILITY)) + 1
+        Counter.objects.update_or_create(name=counters.VISIBILITY, defaults={"value": revision})
         audit.record(actor, "portal.restored", path.name, made_at=manifest.made_at)
     return replaced
 
 
 def _put_files(archive: ZipFile, manifest: Manifest) -> None:
-    for member, checksum in manifest.checksums.items():
-        if member.startswith(FILES) and stored_checksum(name := member.removeprefix(FILES)) != checksum:
+    def put(member: str) -> None:
+        if stored_checksum(name := member.removeprefix(FILES)) != manifest.checksums[member]:
             default_storage.delete(name)
             with archive.open(member) as stream:
                 default_storage.save(name, File(stream))
+
+    list(side_by_side(put, (member for member in manifest.checksums if member.startswith(FILES))))
 
 
 def _put_tables(archive: ZipFile, manifest: Manifest, then: Any) -> None:
     """All or nothing. Sessions go too: their user ids may now be other people's."""
     models = [m for m in then.get_models(include_auto_created=True) if m._meta.app_label in OUR_APPS]
+    models.remove(then.get_model("core.CommonSetting"))  # It describes these machines, not the backup's.
     tables = [model._meta.db_table for model in [*models, apps.get_model("sessions.Session")]]
     with bulk_transaction(), connection.cursor() as cursor:
         for statement in connection.ops.sql_flush(no_style(), tables, allow_cascade=True):

@@ -13,7 +13,8 @@ from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
 from portal.core.errors import Conflict
-from portal.core.home import home_folder, home_lock
+from portal.core.home import home_folder
+from portal.core.locks import portal_lock
 
 OUR_APPS = ("core", "accounts", "resources", "search", "recommender")
 
@@ -21,7 +22,7 @@ Migration = tuple[str, str]
 
 
 def migrate_home() -> None:
-    with home_lock("migrate", wait=True):
+    with portal_lock("migrate"):
         executor = MigrationExecutor(connection)
         applied = executor.loader.applied_migrations
         refuse_if_newer(executor.loader, applied, what="This portal’s database")

@@ -1,15 +1,13 @@
 """A run's files are kept in Django's storage. Each host maps a copy of its own into memory."""
 
-import shutil
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 from uuid import UUID
 
-from django.core.files.storage import default_storage
-
 from portal.core.home import home_folder
+from portal.core.storage import copy_out
 from recommender.engine import storage
 from recommender.models import Run
 
@@ -25,13 +23,12 @@ def cached_path(key: UUID, name: str) -> Path:
 
 
 def read_file(key: UUID, name: str, kind: type[Saved]) -> Saved:
-    """Raises DamagedModel if neither this host's copy nor the one in storage is whole."""
+    """Raises DamagedModel if neither this host's copy nor the one in storage is whole, and Unavailable."""
     path = cached_path(key, name)
     with suppress(storage.DamagedModel):
         return storage.load(path, kind)
     with suppress(FileNotFoundError), tempfile.TemporaryDirectory(dir=path.parent) as scratch:
         draft = Path(scratch, name)
-        with default_storage.open(storage_name(key, name)) as stored, draft.open("wb") as copy:
-            shutil.copyfileobj(stored, copy)
+        copy_out(storage_name(key, name), draft)
         draft.replace(path)
     return storage.load(path, kind)

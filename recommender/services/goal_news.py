@@ -2,19 +2,15 @@
 
 from datetime import timedelta
 
-import numpy as np
 from django.db import transaction
 from django.db.models import Max, Q
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from accounts.actors import Actor, require_system
-from recommender.engine.content import Content
 from recommender.models import Goal, GoalMatch, GoalWatch, Run
-from recommender.selectors.catalogue import catalogue_of
 from recommender.selectors.plain_picks import NEW_FOR
-from recommender.services.serving import live_models
-from recommender.terms import count_terms
+from recommender.selectors.runs import live_key
 from resources.models import Resource, ResourceQuerySet
 from resources.services.notifications import notify
 
@@ -35,15 +31,23 @@ def announce_goal_matches(*, actor: Actor) -> None:
         Q(created_at__gt=now - NEW_FOR) | Q(release_at__gt=now - NEW_FOR),
     )
     ids = list(fresh.order_by("-pk").values_list("pk", flat=True)[: Run.MOST_UPLOADS])
-    if ids and Goal.objects.exists():
-        if not (trained := live_models()):
-            return  # They wait for the first run, which knows how telling each word is.
-        _announce(trained.daily.content, Resource.objects.filter(pk__in=ids))
+    if ids and Goal.objects.exists() and not (live_key() and _announce(Resource.objects.filter(pk__in=ids))):
+        return  # They wait for the first run, which knows how telling each word is.
     if ids or revision != last.revision:
         GoalWatch(pk=1, revision=revision, time=now).save()
 
 
-def _announce(content: Content, resources: ResourceQuerySet) -> None:
+def _announce(resources: ResourceQuerySet) -> bool:
+    """False if there are no models. They are imported here, since a worker mostly finds nothing new."""
+    import numpy as np
+
+    from recommender.selectors.catalogue import catalogue_of
+    from recommender.services.serving import live_models
+    from recommender.terms import count_terms
+
+    if not (trained := live_models()):
+        return False
+    content = trained.daily.content
     ids, catalogue = catalogue_of(resources, np.zeros(0, int))
     wanting = Goal.objects.filter(user__is_active=True).exclude(user__preferences__is_personalised=False)
     goals = list(wanting.select_related("user"))
@@ -56,6 +60,7 @@ def _announce(content: Content, resources: ResourceQuerySet) -> None:
         fits = (values >= LEAST_MATCH) & (catalogue.published[places] >= goal.created_at.timestamp())
         if fits.any():
             _tell(goal, ids[places[fits][np.argsort(-values[fits])[:CANDIDATES]]].tolist())
+    return True
 
 
 @transaction.atomic

@@ -4,12 +4,11 @@ from django.db import transaction
 from django.db.models import F
 
 from accounts.actors import Actor, require_system
-from resources.formats import sandbox
 from resources.models import Notification, Resource, StoredFile, TextPage, Version
 from resources.models.files import EXPLANATIONS
 from resources.services.changes import announce_change
 from resources.services.notifications import notify
-from resources.services.previews import THUMBNAIL, keep, on_disk
+from resources.services.previews import THUMBNAIL, contents_of, keep
 
 
 def extract_text(*, actor: Actor, file_id: int) -> None:
@@ -43,8 +42,7 @@ def tell_of_problems(resource_ids: list[int]) -> None:
 
 
 def _read(file: StoredFile) -> None:
-    with on_disk(file) as path:
-        contents = sandbox.read_contents(path, file.suffix)
+    contents = contents_of(file)
     if contents.thumbnail:
         keep(file, THUMBNAIL, contents.thumbnail)
     with transaction.atomic():

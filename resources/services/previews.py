@@ -1,25 +1,29 @@
 """Pictures of files. They are derived: one that is missing from storage is made again when it is asked for."""
 
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from tempfile import NamedTemporaryFile
+from contextlib import suppress
 
-from django.conf import settings
 from django.core.cache.backends.locmem import LocMemCache
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils.translation import gettext as _
 
-from portal.core.errors import NotFound
+from portal.core.errors import NotFound, Unavailable
 from resources.formats import sandbox
-from resources.formats.contents import Unreadable
+from resources.formats.contents import Contents, Unreadable
 from resources.models import StoredFile
-from resources.services.storing import put, spooled
+from resources.services.copies import on_disk
+from resources.services.storing import missing_file_refused, put, spooled
 
 THUMBNAIL = "thumbnail"
 # A page that uses up its time must not do so again for each reader. In the process, so that it needs no Redis.
 _undrawable = LocMemCache("undrawable", {"TIMEOUT": 600})
+
+
+def contents_of(file: StoredFile) -> Contents:
+    if file.kind not in sandbox.READERS:  # Its suffix says all, so it is not fetched.
+        return sandbox.read_contents("", file.suffix)
+    with on_disk(file) as path:
+        return sandbox.read_contents(path, file.suffix)
 
 
 def thumbnail_of(file: StoredFile) -> bytes:
@@ -27,8 +31,8 @@ def thumbnail_of(file: StoredFile) -> bytes:
     if file.has_thumbnail:
         if kept := _kept(file, THUMBNAIL):
             return kept
-        with on_disk(file) as path:
-            if picture := sandbox.read_contents(path, file.suffix).thumbnail:
+        with missing_file_refused():
+            if picture := contents_of(file).thumbnail:
                 return keep(file, THUMBNAIL, picture)
     raise NotFound(_("This file has no such picture."))
 
@@ -42,7 +46,7 @@ def page_picture(file: StoredFile, number: int) -> bytes:
     failure = f"{file.sha256}:{number}"
     if not _undrawable.get(failure):
         try:
-            with on_disk(file) as path:
+            with missing_file_refused(), on_disk(file, keep=True) as path:
                 return keep(file, number, sandbox.draw(path, file.suffix, number))
         except Unreadable:
             _undrawable.set(failure, True)
@@ -51,26 +55,9 @@ def page_picture(file: StoredFile, number: int) -> bytes:
 
 def keep(file: StoredFile, name: str | int, picture: bytes) -> bytes:
     # With a full disk, people can still read.
-    with suppress(OSError), spooled(ContentFile(picture)) as copy:
+    with suppress(OSError, Unavailable), spooled(ContentFile(picture)) as copy:
         put(f"{file.previews_folder}/{name}.webp", copy)
     return picture
-
-
-@contextmanager
-def on_disk(file: StoredFile) -> Iterator[str]:
-    """A path to its bytes: the stored file itself, or a passing copy where storage is on another machine."""
-    try:
-        path = default_storage.path(file.storage_name)
-    except NotImplementedError:
-        path = ""
-    with default_storage.open(file.storage_name) as stored:
-        if path:
-            yield path
-            return
-        with NamedTemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR) as copy:
-            shutil.copyfileobj(stored, copy)
-            copy.flush()
-            yield copy.name
 
 
 def _kept(file: StoredFile, name: str | int) -> bytes | None:

@@ -2,10 +2,11 @@
 
 import errno
 import hashlib
+import logging
 import os
 import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
 from django.core.files import File
@@ -16,18 +17,15 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.actors import SYSTEM, Actor
-from portal.core.errors import DomainError
+from portal.core.errors import DiskFull, ServerError
+from portal.core.storage import CHUNK
 from resources.models import StoredFile
 from resources.selectors.allowance import check_room, check_size, files_saved_by
 from resources.signals import file_stored
 
+logger = logging.getLogger(__name__)
+
 LONGEST_NAME = 255
-CHUNK = 2**20
-
-
-class DiskFull(DomainError):
-    code = "disk_full"
-    status = 507
 
 
 def store_upload(*, actor: Actor, upload: File) -> dict[str, object]:
@@ -70,7 +68,7 @@ def spooled(content: File) -> Iterator[TemporaryUploadedFile]:
 
 def put(name: str, whole: TemporaryUploadedFile) -> None:
     """A name stands for its content, so what is there already is kept unless it was cut short."""
-    if default_storage.exists(name):
+    with suppress(FileNotFoundError):
         if default_storage.size(name) == whole.size:
             return
         default_storage.delete(name)
@@ -87,6 +85,15 @@ def full_disk_refused() -> Iterator[None]:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
         raise DiskFull(_("The portal’s disk is full, so the file was not saved. Tell an admin.")) from error
+
+
+@contextmanager
+def missing_file_refused() -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError as error:
+        logger.error("A stored file is missing; `studyshelf doctor` names it: %s", error)
+        raise ServerError(_("This file is missing from the portal’s storage. Tell an admin.")) from error
 
 
 def _tidy_name(given: str) -> str:

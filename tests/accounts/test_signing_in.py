@@ -1,11 +1,14 @@
 import re
+from datetime import timedelta
 
 import pytest
+from django.db.models import F
 from django.test import Client
 
 from accounts.actors import SYSTEM
 from accounts.models import User
 from accounts.services.setup import change_site_settings, issue_setup_code
+from portal.core.models import SiteSettings
 from tests import campus
 from tests.campus import PASSWORD, browser_of
 
@@ -105,7 +108,10 @@ def test_registration_refuses_a_taken_name_or_a_weak_password(student, wish, fie
 
 
 def test_the_setup_link_makes_one_admin_and_only_the_newest_link_works():
-    old, new = issue_setup_code(actor=SYSTEM), issue_setup_code(actor=SYSTEM)
+    old = issue_setup_code(actor=SYSTEM)
+    assert issue_setup_code(actor=SYSTEM) == old  # as on a second host
+    SiteSettings.objects.update(setup_issued_at=F("setup_issued_at") - timedelta(hours=2))
+    new = issue_setup_code(actor=SYSTEM)
     for code, name in [(old, "early"), (new, "first"), (new, "second")]:
         Client().post(f"/setup/{code}/", {"username": name, "password": PASSWORD})
     assert list(User.objects.values_list("username", "role")) == [("first", "admin")]

@@ -31,6 +31,26 @@ def wait_for(condition, seconds=90):
     return result
 
 
+def processes():
+    """Every living process's parent and command, by its id."""
+    listing = subprocess.run(
+        ["ps", "-A", "-ww", "-o", "pid=,ppid=,stat=,args="], capture_output=True, text=True
+    )
+    rows = (line.split(maxsplit=3) for line in listing.stdout.splitlines())
+    return {
+        int(pid): (int(parent), command) for pid, parent, state, command in rows if not state.startswith("Z")
+    }
+
+
+def family(pid, living=None):
+    """The commands of all that it has started, and that those have, by their ids."""
+    living = living or processes()
+    children = {child: command for child, (parent, command) in living.items() if parent == pid}
+    return children | {
+        member: command for child in children for member, command in family(child, living).items()
+    }
+
+
 class Portal:
     """Commands run in `folder`, which holds the home. With DATABASE_URL set, in a new database on that server."""
 
@@ -45,15 +65,26 @@ class Portal:
         assert done.returncode == 0 or not check, done.stderr
         return done
 
-    def start(self, how="serve"):
+    def launch(self, *arguments):
         self.log = self.folder / "log"
         with self.log.open("w") as log:
-            arguments = [*COMMAND, how, "--port", "0"]
             self.process = subprocess.Popen(
-                arguments, env=self.environment, cwd=self.folder, stdout=log, stderr=log
+                [*COMMAND, *arguments], env=self.environment, cwd=self.folder, stdout=log, stderr=log
             )
+
+    def start(self, how="serve"):
+        self.launch(how, "--port", "0")
         self.address = self.printed(r"http://127\.0\.0\.1:\d+")
         assert self.fetch("/healthz")[0] == 200
+
+    def processes(self, title=""):
+        """The ids of those under `serve` with a title such as "web", "indexer", "worker" or "worker quick"."""
+        members = family(self.process.pid).items()  # Celery gives its workers titles of its own.
+        return [
+            pid
+            for pid, named in members
+            if f"studyshelf {title}" in named.replace("celeryd:", "studyshelf worker")
+        ]
 
     def printed(self, pattern):
         def found():

@@ -1,37 +1,18 @@
 import os
 import signal
 import sqlite3
-import subprocess
 from contextlib import closing
 from urllib.parse import urlsplit
 
 import pytest
 
-from tests.processes.portal import portal_in, wait_for
+from tests.processes.portal import family, portal_in, processes, wait_for
 
 
 @pytest.fixture
 def portal(tmp_path):
     with portal_in(tmp_path) as portal:
         yield portal
-
-
-def processes():
-    """Every living process's parent and command, by its id."""
-    listing = subprocess.run(
-        ["ps", "-A", "-ww", "-o", "pid=,ppid=,stat=,args="], capture_output=True, text=True
-    )
-    rows = (line.split(maxsplit=3) for line in listing.stdout.splitlines())
-    return {
-        int(pid): (int(parent), command) for pid, parent, state, command in rows if not state.startswith("Z")
-    }
-
-
-def family(pid):
-    children = {child: command for child, (parent, command) in processes().items() if parent == pid}
-    return children | {
-        grandchild: command for child in children for grandchild, command in family(child).items()
-    }
 
 
 def test_serve_is_safe_by_default_does_its_jobs_revives_a_child_and_stops_whole(portal):
@@ -49,7 +30,7 @@ def test_serve_is_safe_by_default_does_its_jobs_revives_a_child_and_stops_whole(
     assert (portal.folder / "home").stat().st_mode & 0o077 == 0
     assert "already running" in portal.run("serve", "--port", "0", check=False).stderr
 
-    worker = next(pid for pid, command in family(portal.process.pid).items() if "worker quick" in command)
+    (worker,) = portal.processes("worker quick")
     os.kill(worker, signal.SIGKILL)
     portal.run("import_data", ".")
     token = portal.token("wang")
@@ -64,7 +45,7 @@ def test_serve_is_safe_by_default_does_its_jobs_revives_a_child_and_stops_whole(
     wait_for(lambda: portal.api(token, "search/?q=amortisation")["count"] == 1)
 
     members = family(portal.process.pid)
-    assert sum(" web " in command for command in members.values()) >= 3
+    assert len(portal.processes("web")) >= 3
     portal.stop()
     assert portal.process.returncode == 0
     wait_for(lambda: not members.keys() & processes().keys(), 10)
@@ -80,7 +61,12 @@ def test_no_child_outlives_a_killed_supervisor(portal):
 
 
 @pytest.mark.parametrize(
-    ("variable", "value"), [("STUDYSHELF_URL", "shelf.example.edu"), ("DATABASE_URL", "mysql://host/db")]
+    ("variable", "value"),
+    [
+        ("STUDYSHELF_URL", "shelf.example.edu"),
+        ("DATABASE_URL", "mysql://host/db"),
+        ("STORAGE_URL", "/srv/files"),
+    ],
 )
 def test_a_wrong_setting_is_named_in_one_line(portal, variable, value):
     portal.environment[variable] = value

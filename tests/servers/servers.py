@@ -187,8 +187,6 @@ class S3Store(Server):
             "s3.config": "s3.json",
             "s3.localSocket": self.folder / "s3.sock",
             "filer.localSocket": self.folder / "filer.sock",
-            # A master that finds its old state takes a quarter of a minute to elect itself.
-            "master.dir": tempfile.mkdtemp(dir=self.folder),
             "master.telemetry": "false",
             "master.electionTimeout": "200ms",
             "master.volumeSizeLimitMB": 1024,
@@ -204,14 +202,16 @@ class S3Store(Server):
         with suppress(BotoCoreError, ClientError):
             if not self.client.list_buckets()["Buckets"]:
                 self.client.create_bucket(Bucket="ready")
-            self.client.put_object(Bucket="ready", Key="ready", Body=b"ready")
-            return self.client.get_object(Bucket="ready", Key="ready")["Body"].read()
+            self.client.put_object(Bucket="ready", Key="ready", Body=bytes(100_000))
+            self.client.delete_object(Bucket="ready", Key="ready")
+            # The first room that it makes is a matter of luck; after that it waits for ten seconds.
+            return self.log.read_text().count("Registered Volume") > 1
 
-    def new_bucket(self):
-        """Its STORAGE_URL."""
+    def new_bucket(self, through=None):
+        """Its STORAGE_URL. `through` is the port of a Relay."""
         name = f"test-{uuid.uuid4().hex}"
         self.client.create_bucket(Bucket=name)
-        return f"s3+http://{self.KEY}:{self.SECRET}@127.0.0.1:{self.port}/{name}"
+        return f"s3+http://{self.KEY}:{self.SECRET}@127.0.0.1:{through or self.port}/{name}"
 
 
 class Nginx(Server):

@@ -28,6 +28,13 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="CommonSetting",
+            fields=[
+                ("name", models.CharField(max_length=40, primary_key=True, serialize=False)),
+                ("value", models.TextField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Counter",
             fields=[
                 ("name", models.CharField(max_length=40, primary_key=True, serialize=False)),
@@ -80,7 +87,7 @@ class Migration(migrations.Migration):
                         verbose_name="Days to keep activity",
                     ),
                 ),
-                ("setup_digest", models.CharField(blank=True, editable=False, max_length=64)),
+                ("setup_issued_at", models.DateTimeField(editable=False, null=True)),
             ],
         ),
         migrations.CreateModel(

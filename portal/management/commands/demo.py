@@ -7,8 +7,8 @@ from django.core.management.base import CommandError
 
 from accounts.actors import SYSTEM
 from accounts.selectors.people import accounts
-from portal.demo.campus import fill
 from portal.management.commands import serve
+from portal.supervisor import Supervisor
 
 
 class Command(serve.Command):
@@ -24,14 +24,21 @@ class Command(serve.Command):
         if not settings.DEMO:
             raise CommandError("Run this as `studyshelf demo`, which gives it a home of its own.")
         # Anyone who reaches the demo can be its admin, so it stays on this machine.
-        super().handle(*args, host="127.0.0.1", **options)
+        super().handle(*args, host="127.0.0.1", only=None, workers=1, **options)
 
-    def prepare(self) -> None:
+    def prepare(self, supervisor: Supervisor) -> None:
         if not accounts(SYSTEM).exists():
             self.stdout.write("Making up a campus…")
-            fill()
-            call_command("recompute", lists=False, verbosity=0)
+            if not supervisor.finish("demo campus", _make_up_a_campus):
+                raise CommandError("The campus could not be made. Try `studyshelf demo --reset`.")
 
     def announce(self, address: str) -> None:
         self.stdout.write(f"The demo is at {address}/ (Ctrl-C stops it).")
         self.stdout.write("Sign in there with one click, as a student, a teacher or an admin.")
+
+
+def _make_up_a_campus() -> None:
+    from portal.demo.campus import fill  # Here, so that the portal's processes do not inherit it.
+
+    fill()
+    call_command("recompute", lists=False, verbosity=0)

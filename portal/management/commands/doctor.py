@@ -2,11 +2,12 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from portal.upkeep.checks import WITH_DATABASE, WITHOUT_DATABASE, Check, check_database
+from portal.core.errors import Unavailable
+from portal.upkeep.checks import WITH_DATABASE, WITHOUT_DATABASE, Check, Fault, check_database
 
 
 class Command(BaseCommand):
-    help = "Check the settings, broker, database, jobs, search index and every file's checksum."
+    help = "Check the settings, broker, database, storage, jobs, search index and every file's checksum."
     requires_system_checks = []
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -18,7 +19,10 @@ class Command(BaseCommand):
 
     def report(self, name: str, check: Check) -> int:
         """Returns how many serious faults it found."""
-        faults = list(check())
+        try:
+            faults = list(check())
+        except Unavailable as error:
+            faults = [Fault(f"Not checked. {error.message}", "Mend the store, then run this again.")]
         serious = sum(fault.is_serious for fault in faults)
         self.stdout.write(f"{'FAULT' if serious else 'note' if faults else 'ok':<6}{name}")
         for fault in faults:

@@ -26,6 +26,7 @@ class Server(BaseApplication):
             "worker_class": "gthread",
             "threads": 8,
             "preload_app": True,
+            "proc_name": "studyshelf web",
             "graceful_timeout": 3,
             "limit_request_line": 8190,
             "forwarded_allow_ips": ",".join(settings.TRUSTED_PROXIES),

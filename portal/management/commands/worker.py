@@ -1,15 +1,17 @@
 import os
-import warnings
-from argparse import ArgumentParser
+import sys
+import time
+from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
-from celery.exceptions import SecurityWarning
 from django.core.management.base import BaseCommand
-from django.db import close_old_connections
 
-from portal.core import broker, worker
-from portal.core.heartbeats import start_heartbeat
-from portal.core.jobs import QUEUES, TRAINING
+from portal.core import worker
+from portal.core.jobs import QUEUES, QUICK, TRAINING
+from portal.core.scheduler import stand_as_scheduler
+
+LINGER = 15.0  # seconds that a worker keeps the numerics for more work
+IDLE_SHARE = 0.05  # of a core; the periodic jobs take less
 
 
 class Command(BaseCommand):
@@ -18,29 +20,21 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("queue", choices=QUEUES)
+        parser.add_argument("--replaceable", action="store_true", help=SUPPRESS)  # `serve` starts another
 
-    def handle(self, *args: Any, queue: str, **options: Any) -> None:
+    def handle(self, *args: Any, queue: str, replaceable: bool, **options: Any) -> None:
         if queue == TRAINING:
             os.nice(10)  # Pages come first.
-        # Celery warns against running as root, as one does in a container. It takes only JSON from the broker.
-        warnings.simplefilter("ignore", SecurityWarning)
-        start_heartbeat(queue)
-        app = broker.celery_app()
-        app.task(name=broker.DRAIN_TASK)(_drain)
-        app.Worker(
-            hostname=f"{queue}-{os.getpid()}@%h",
-            queues=[queue],
-            pool_cls="solo",
-            quiet=True,
-            loglevel="WARNING",
-            without_gossip=True,
-            without_mingle=True,
-            without_heartbeat=True,
-        ).start()
+        if queue == QUICK:
+            stand_as_scheduler()
+        self.replaceable = replaceable
+        self.busy_at, self.spent = time.monotonic(), time.process_time()
+        worker.work(queue, self.leave_if_grown)
 
-
-def _drain(queue: str) -> None:
-    try:
-        worker.drain(queue)
-    finally:
-        close_old_connections()
+    def leave_if_grown(self) -> None:
+        """Ending is the only way for Python to give back the memory of the numerics and of what they worked on."""
+        now, spent = time.monotonic(), time.process_time()
+        if spent - self.spent > IDLE_SHARE * LINGER:
+            self.busy_at, self.spent = now, spent
+        elif self.replaceable and now - self.busy_at > LINGER and "scipy" in sys.modules:
+            os._exit(0)

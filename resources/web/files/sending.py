@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import IO
 
-from django.core.files.storage import default_storage
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.utils.cache import get_conditional_response
 from django.utils.http import content_disposition_header
 
+from portal.core.storage import open_stretch
 from resources.formats.kinds import content_type_of
 from resources.selectors.files import HeldFile, get_file
 from resources.services.activity import record_view
+from resources.services.storing import missing_file_refused
 
 CHUNK = 2**18
+# A player asks for all the rest of a recording, and then reads it at the pace of playing. Given less, it asks again.
+MOST_FOR_A_PLAYER = 8 * 2**20
 ONE_RANGE = re.compile(r"bytes=[ \t]*([0-9]{0,30})-([0-9]{0,30})[ \t]*", re.IGNORECASE)
 # A browser may keep a copy, but must ask before each use, so that permission is checked every time.
 ASK_EVERY_TIME = "private, no-cache"
@@ -23,15 +25,14 @@ ASK_EVERY_TIME = "private, no-cache"
 def download_response(request: HttpRequest, resource_id: int, version: int | None) -> HttpResponseBase:
     held = get_file(request.user, resource_id, version)
     size, etag = held.file.size, f'"{held.file.sha256}"'
-    is_same_file = request.headers.get("If-Range", etag) == etag
-    wanted = byte_range(request.headers.get("Range", ""), size) if is_same_file else None
-    response: HttpResponseBase | None = get_conditional_response(request, etag=etag)
+    wanted = _wanted(request, size, etag)
+    response: HttpResponseBase | None = _unless_changed(request, etag)
     if response is None and wanted is not None and not wanted:
         response = HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
     elif response is None:
         response = _bytes_of(held, wanted, with_body=request.method != "HEAD")
     # Seeking in a video, or going on with a download, is not another view.
-    if request.method == "GET" and (wanted is None or 0 in wanted):
+    if request.method == "GET" and response.status_code < 400 and (wanted is None or 0 in wanted):
         record_view(actor=request.user, resource=held.resource)
     response["ETag"], response["Cache-Control"], response["Accept-Ranges"] = etag, ASK_EVERY_TIME, "bytes"
     response["Content-Security-Policy"] = "sandbox; default-src 'none'; style-src 'unsafe-inline'"
@@ -40,9 +41,7 @@ def download_response(request: HttpRequest, resource_id: int, version: int | Non
 
 def picture_response(request: HttpRequest, tag: str, picture: Callable[[], bytes]) -> HttpResponse:
     etag = f'"{tag}"'
-    response = get_conditional_response(request, etag=etag) or HttpResponse(
-        picture(), content_type="image/webp"
-    )
+    response = _unless_changed(request, etag) or HttpResponse(picture(), content_type="image/webp")
     response["ETag"], response["Cache-Control"] = etag, ASK_EVERY_TIME
     return response
 
@@ -61,10 +60,25 @@ def byte_range(header: str, size: int) -> range | None:
     return range(min(int(first), size), min(int(last) + 1, size) if last else size)
 
 
+def _wanted(request: HttpRequest, size: int, etag: str) -> range | None:
+    """Ranges are only for GET, and an empty file has none."""
+    if request.method != "GET" or not size or request.headers.get("If-Range", etag) != etag:
+        return None
+    wanted = byte_range(asked := request.headers.get("Range", ""), size)
+    is_player = request.headers.get("Sec-Fetch-Dest") in ("video", "audio")
+    return wanted[:MOST_FOR_A_PLAYER] if wanted and is_player and asked.endswith("-") else wanted
+
+
+def _unless_changed(request: HttpRequest, etag: str) -> HttpResponse | None:
+    # With no date of change, RFC 9110 has this header ignored, where Django would refuse the request.
+    request.META.pop("HTTP_IF_UNMODIFIED_SINCE", None)
+    return get_conditional_response(request, etag=etag)
+
+
 def _bytes_of(held: HeldFile, wanted: range | None, *, with_body: bool) -> StreamingHttpResponse:
     span = wanted or range(held.file.size)
     response = StreamingHttpResponse(
-        _Stretch(default_storage.open(held.file.storage_name), span) if with_body else [],
+        _Stretch(held.file.storage_name, span) if with_body else [],
         status=206 if wanted else 200,
         content_type=content_type_of(held.file.suffix),
     )
@@ -78,10 +92,11 @@ def _bytes_of(held: HeldFile, wanted: range | None, *, with_body: bool) -> Strea
 class _Stretch:
     """Part of a file, in chunks. The response closes it, even if nothing was read."""
 
-    def __init__(self, file: IO[bytes], span: range) -> None:
-        self.file, self.span, self.close = file, span, file.close
+    def __init__(self, name: str, span: range) -> None:
+        with missing_file_refused():
+            self.file = open_stretch(name, span)
+        self.span, self.close = span, self.file.close
 
     def __iter__(self) -> Iterator[bytes]:
-        self.file.seek(self.span.start)
         for start in self.span[::CHUNK]:
             yield self.file.read(min(CHUNK, self.span.stop - start))

@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand
@@ -46,9 +47,11 @@ class Command(BaseCommand):
         """In a process of its own, which holds up no fresh change and gives its memory back."""
         if self.rebuilding is None:
             if keeper.wants_rebuild and time.monotonic() > self.next_rebuild:
-                launcher = sys.orig_argv[1 : sys.orig_argv.index("indexer")]
-                command = [sys.executable, *launcher, "reindex", "--reuse", "--verbosity=0"]
-                self.rebuilding = subprocess.Popen(command, stdin=subprocess.DEVNULL)
+                self.rebuilding = subprocess.Popen(
+                    [sys.executable, "-P", "-m", "portal", "reindex", "--reuse", "--verbosity=0"],
+                    stdin=subprocess.DEVNULL,
+                    env=os.environ | {"PYTHONPATH": str(Path(__file__).resolve().parents[3])},
+                )
                 os.setpriority(os.PRIO_PROCESS, self.rebuilding.pid, min(os.nice(0) + 5, 19))
         elif (status := self.rebuilding.poll()) is not None:
             self.rebuilding = None

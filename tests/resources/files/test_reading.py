@@ -2,6 +2,7 @@ import pytest
 from django.core.files.storage import default_storage
 
 from resources.formats import sandbox
+from resources.web.files import sending
 from tests import campus
 from tests.resources.files import documents
 
@@ -107,6 +108,25 @@ def test_ranges_are_served_only_to_those_with_permission(teacher, student):
         response = owner.get(**request)
         assert (response.status_code, response.getvalue()) == (status, body)
         assert other.get(**request).status_code == 404
+
+
+def test_a_range_is_ignored_where_it_means_nothing_and_a_player_gets_a_part_at_a_time(teacher, monkeypatch):
+    monkeypatch.setattr(sending, "MOST_FOR_A_PLAYER", 100)
+    api = campus.api_of(teacher)
+    full, empty = (
+        f"/api/v1/resources/{campus.resource(teacher, file=campus.upload('a.mp4', content)).pk}/download/"
+        for content in (bytes(1000), b"")
+    )
+    assert api.head(full, headers={"Range": "bytes=0-1"}).status_code == 200
+    assert api.get(empty, headers={"Range": "bytes=-5"}).status_code == 200
+    assert api.get(full, headers={"If-Unmodified-Since": "Sat, 01 Jan 2000 00:00:00 GMT"}).status_code == 200
+    for asked, destination, given in [
+        ("50-", "video", "50-149"),
+        ("50-", "", "50-999"),
+        ("0-499", "video", "0-499"),
+    ]:
+        response = api.get(full, headers={"Range": f"bytes={asked}", "Sec-Fetch-Dest": destination})
+        assert response["Content-Range"] == f"bytes {given}/1000"
 
 
 def test_an_earlier_version_can_be_downloaded_and_read(teacher):

@@ -11,6 +11,7 @@ from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from django.utils import timezone
 
 from accounts.actors import SYSTEM
+from portal.core.home import home_folder, tidy_home
 from portal.core.jobs import JOB_TYPES
 from portal.core.models import Job
 from resources.formats.names import propose
@@ -22,8 +23,8 @@ from tests.resources.files import documents
 
 
 @pytest.fixture(autouse=True)
-def incoming(settings, tmp_path_factory):
-    settings.FILE_UPLOAD_TEMP_DIR = tmp_path_factory.mktemp("incoming")
+def incoming(settings):
+    settings.FILE_UPLOAD_TEMP_DIR = home_folder("incoming")
     return settings.FILE_UPLOAD_TEMP_DIR
 
 
@@ -141,6 +142,7 @@ def test_the_sweep_takes_only_what_is_old_and_unheld(teacher, incoming):
         (incoming / name).touch()
     os.utime(incoming / "stale", (0, 0))
     sweep_files(actor=SYSTEM)
+    tidy_home()
     assert set(StoredFile.objects.all()) == {files[0], files[3]}
     assert [default_storage.exists(file.storage_name) for file in files] == [True, True, False, True]
     assert not default_storage.exists(files[2].previews_folder)
