@@ -1,0 +1,110 @@
+"""Times `serve` to its first page, and weighs its processes, with the demo's data. Linux only.
+
+python -m benchmarks.startup [--starts 3]
+
+RSS counts a page that processes share once for each of them; PSS counts it once.
+"""
+
+import os
+import socket
+import statistics
+import subprocess
+import sys
+import time
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import requests
+
+MANAGE = Path(__file__).resolve().parents[1] / "manage.py"
+SETTLE = 45  # seconds; workers and the reader of files keep what they loaded for up to 30
+PAGES = ("/", "/search/?q=graph", "/search/?q=数据", "/resources/1/", "/resources/2/")
+
+
+@contextmanager
+def running(command: str, home: Path) -> Iterator[tuple[int, str, float]]:
+    """Yields its process id, its address, and the seconds from its start to its first page."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    address, start = f"http://127.0.0.1:{port}", time.perf_counter()
+    process = subprocess.Popen(
+        [sys.executable, MANAGE, command, "--port", str(port)],
+        env=os.environ | {"STUDYSHELF_HOME": str(home)},
+        stdout=subprocess.DEVNULL,
+    )
+    try:
+        while True:
+            assert process.poll() is None, f"`{command}` ended"
+            with suppress(requests.ConnectionError):
+                requests.get(f"{address}/sign-in/").raise_for_status()
+                break
+            time.sleep(0.02)
+        yield process.pid, address, time.perf_counter() - start
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def signed_in(address: str) -> requests.Session:
+    student = requests.Session()
+    student.get(f"{address}/sign-in/")
+    form = {"account": "student", "csrfmiddlewaretoken": student.cookies["csrftoken"]}
+    home_page = student.post(f"{address}/demo/sign-in/", form)
+    assert (home_page.status_code, home_page.url) == (200, f"{address}/")
+    return student
+
+
+def family(pid: int) -> list[int]:
+    tasks = Path(f"/proc/{pid}/task").glob("*/children")
+    return [
+        pid,
+        *(member for task in tasks for child in task.read_text().split() for member in family(int(child))),
+    ]
+
+
+def weigh(when: str, pid: int) -> None:
+    print(f"\n{when}\n{'RSS':>6}{'PSS':>6}  MB")
+    totals = [0.0, 0.0]
+    for member in family(pid):
+        lines = Path(f"/proc/{member}/smaps_rollup").read_text().splitlines()
+        sizes = [int(line.split()[1]) / 1024 for line in lines if line.startswith(("Rss:", "Pss:"))]
+        title = Path(f"/proc/{member}/cmdline").read_text().replace("\0", " ").strip()
+        print(f"{sizes[0]:6.0f}{sizes[1]:6.0f}  {'serve' if member == pid else title[:40]}")
+        totals = [total + size for total, size in zip(totals, sizes, strict=True)]
+    print(f"{totals[0]:6.0f}{totals[1]:6.0f}  all")
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--starts", type=int, default=3)
+    starts = parser.parse_args().starts
+    with TemporaryDirectory() as folder:
+        home = Path(folder, "demo")
+        with running("demo", Path(folder)) as (pid, _address, seconds):
+            print(f"`demo` to its first page, making up and training a campus: {seconds:.1f} s")
+            time.sleep(SETTLE)
+            weigh("Idle after that", pid)
+        first_pages, home_pages = [], []
+        for _ in range(starts):
+            with running("serve", home) as (_pid, address, seconds):
+                start = time.perf_counter()
+                signed_in(address)
+                first_pages.append(seconds)
+                home_pages.append(seconds + time.perf_counter() - start)
+        for name, times in (("its first page", first_pages), ("a student's home page", home_pages)):
+            print(f"`serve` to {name}: median {statistics.median(times):.1f} s, slowest {max(times):.1f} s")
+        with running("serve", home) as (pid, address, _seconds):
+            student = signed_in(address)
+            time.sleep(5)
+            weigh("5 s after the first home page", pid)
+            for page in PAGES * 20:  # each on a new connection, so that every web process gets some
+                student.get(address + page, headers={"Connection": "close"}).raise_for_status()
+            time.sleep(SETTLE)
+            weigh(f"Idle after {20 * len(PAGES)} pages and searches", pid)
+
+
+if __name__ == "__main__":
+    main()
