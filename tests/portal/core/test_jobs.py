@@ -1,3 +1,4 @@
+import errno
 from datetime import timedelta
 
 import pytest
@@ -31,6 +32,8 @@ def note(calls):
         calls.append(word)
         if word == "bad":
             raise ValueError("cannot do that")
+        if word == "large":
+            raise OSError(errno.ENOSPC, "No space left on device")
 
     return note
 
@@ -73,6 +76,14 @@ def test_a_failing_job_is_retried_then_kept_with_its_error_and_blocks_nothing(no
         let_time_pass()
     assert (calls.count("bad"), calls.count("good")) == (worker.MOST_ATTEMPTS, 1)
     assert list(Job.objects.values_list("has_failed", "error")) == [(True, "ValueError: cannot do that")]
+
+
+def test_a_job_outlasts_a_full_disk_without_using_up_its_attempts(note, calls):
+    note.enqueue(word="large")
+    for _ in range(worker.MOST_ATTEMPTS + 2):
+        worker.drain(jobs.QUICK)
+        let_time_pass()
+    assert (len(calls), Job.objects.get().has_failed) == (worker.MOST_ATTEMPTS + 2, False)
 
 
 def test_a_job_that_kills_its_worker_each_time_is_given_up(note, calls):

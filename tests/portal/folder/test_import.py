@@ -6,17 +6,20 @@ from django.apps import apps
 from django.core.files.storage import default_storage
 from django.core.management import CommandError
 from django.db import transaction
+from django.utils import timezone
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from accounts.actors import SYSTEM
 from accounts.models import Course, StudyGroup, Trust, User
 from portal.core.errors import Forbidden, Invalid
-from portal.folder.importing import import_folder
+from portal.core.models import Heartbeat, Job
+from portal.folder.importing import MOST_ROWS_AT_ONCE, CutShort, import_folder
 from resources.models import Event, Rating, Resource, ShelfEntry, Subject
 from resources.services.activity import rate_resource
 from resources.services.editing import update_resource
 from resources.services.sharing import change_audience
+from tests import campus
 from tests.portal.folder.folders import import_files, write
 
 pytestmark = pytest.mark.django_db
@@ -119,6 +122,52 @@ def test_an_interrupted_import_leaves_nothing(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         import_folder(actor=SYSTEM, path=write(tmp_path, **CAMPUS), progress=interrupt)
     assert everything() == before
+
+
+def large_folder(path):
+    actions = ["plan", "complete", "plan", "view"]
+    events = "".join(f"u{n % 150},r{n % 7},{actions[n % 11 % 4]}\n" for n in range(MOST_ROWS_AT_ONCE))
+    ratings = "".join(f"u{n % 150},r{n % 7},{1 + n % 5}\n" for n in range(300))
+    files = {"events": f"user,resource,action\n{events}", "ratings": f"user,resource,rating\n{ratings}"}
+    return write(path, **CAMPUS | files)
+
+
+def shelves_and_totals():
+    entries = ("user__username", "resource__import_id", "opened", "planned", "completed")
+    totals = Resource.objects.values_list("import_id", "learner_count", "rating_count", "rating_mean")
+    return Event.objects.count(), set(ShelfEntry.objects.values_list(*entries)), set(totals)
+
+
+def interrupt_beside_a_portal(folder):
+    def interrupt(step, share):
+        if step == "Events" and share > 0.4 and Event.objects.count() > 500:
+            raise KeyboardInterrupt
+
+    Heartbeat.objects.create(process="a worker", duty="quick", seen_at=timezone.now())
+    with pytest.raises(CutShort, match="the portal will finish it"):
+        import_folder(actor=SYSTEM, path=folder, progress=interrupt)
+    assert 0 < Event.objects.count() < MOST_ROWS_AT_ONCE
+
+
+@pytest.mark.django_db(transaction=True)
+def test_beside_a_running_portal_an_interrupted_import_is_finished_by_a_worker(tmp_path):
+    folder = large_folder(tmp_path)
+    with transaction.atomic():
+        import_folder(actor=SYSTEM, path=folder)
+        all_at_once = shelves_and_totals()
+        transaction.set_rollback(True)
+    interrupt_beside_a_portal(folder)
+    campus.run_jobs()
+    assert (shelves_and_totals(), Job.objects.count()) == (all_at_once, 0)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_worker_does_not_finish_an_import_from_a_folder_that_has_changed(tmp_path):
+    interrupt_beside_a_portal(large_folder(tmp_path))
+    write(tmp_path, events="user,resource\nsomeone,else\n")
+    campus.run_jobs()
+    assert "does not find that folder as it was" in Job.objects.get().error
+    assert not User.objects.filter(username="someone").exists()
 
 
 def test_only_the_system_imports_a_folder(tmp_path, admin):
