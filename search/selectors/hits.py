@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from django.db.models import Q, QuerySet
+from django.db.models import F, QuerySet
 
 from portal.core.prepared import prepared
+from resources.formats.contents import MOST_PAGES
 from resources.models import Resource, TextPage
 from resources.selectors.cards import with_entries
 from search.engine.documents import BODY, DESCRIPTION, LONGEST_PASSAGE, readable
@@ -16,6 +17,7 @@ from search.selectors.scope import Scope
 
 SLIDES = "pptx"
 PAGED = ("pdf", SLIDES)
+PAGES_A_FILE = MOST_PAGES + 1
 
 
 @dataclass(frozen=True)
@@ -69,11 +71,12 @@ def _texts(pages: dict[Resource, int]) -> dict[int, str]:
     for number in (DESCRIPTION, BODY):
         if wanted := [resource.pk for resource, page in pages.items() if page == number]:
             texts.update(_own_texts(wanted, number == BODY))
-    in_files = {resource.pk: (resource.file_id, page) for resource, page in pages.items() if page > 0}
+    in_files = {resource.pk: (resource.file_id or 0, page) for resource, page in pages.items() if page > 0}
     if in_files:
-        either = Q(*(Q(file=file, number=page) for file, page in in_files.values()), _connector=Q.OR)
-        rows = TextPage.objects.filter(either).order_by().values_list("file", "number", "text")
-        found = {(file, number): text for file, number, text in rows}
+        keys = [file * PAGES_A_FILE + page for file, page in in_files.values()]
+        found = {
+            (file, page): text for file, page, text in _pages([key // PAGES_A_FILE for key in keys], keys)
+        }
         texts.update({pk: found[key] for pk, key in in_files.items() if key in found})
     return texts
 
@@ -81,3 +84,10 @@ def _texts(pages: dict[Resource, int]) -> dict[int, str]:
 @prepared
 def _own_texts(ids: list[int], is_body: bool) -> QuerySet[Resource, tuple[int, str]]:
     return Resource.objects.filter(pk__in=ids).values_list("pk", "body" if is_body else "description")
+
+
+@prepared
+def _pages(file_ids: list[int], keys: list[int]) -> QuerySet[TextPage, tuple[int, int, str]]:
+    """A key is a file and a page in one number, since a list holds numbers only."""
+    keyed = TextPage.objects.alias(key=F("file") * PAGES_A_FILE + F("number"))
+    return keyed.filter(file__in=file_ids, key__in=keys).order_by().values_list("file", "number", "text")

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -5,6 +6,7 @@ from rest_framework.serializers import Serializer
 
 from recommender.engine import data as engine
 from resources.models import Action, Event, Resource, ShelfEntry, Subject
+from resources.selectors.browsing import ORDERS, Sort, first_in_order
 from resources.selectors.cards import cards
 from resources.services.activity import rate_resource
 from resources.services.totals import refresh_totals
@@ -99,9 +101,7 @@ def test_a_discounted_account_counts_in_no_total_and_shows_no_review(resource, s
     assert "Best ever" not in browser_of(student).get(resource.get_absolute_url()).text
 
 
-@pytest.mark.parametrize("few", [0, 1000])
-def test_one_five_star_rating_does_not_outrank_many_good_ones(teacher, student, monkeypatch, few):
-    monkeypatch.setattr("resources.selectors.browsing.FEW", few)
+def test_one_five_star_rating_does_not_outrank_many_good_ones(teacher, student):
     campus.resource(teacher, "Hidden", visibility="private")
     proven, lucky, _ = (campus.resource(teacher, title) for title in ("Proven", "Lucky", "Unrated"))
     rate_resource(actor=student, resource_id=lucky.pk, stars=5)
@@ -167,3 +167,16 @@ def test_the_quick_way_to_list_resources_gives_what_the_general_one_does(student
         assert quick.data == Serializer.to_representation(quick, resource)
     quick = SubjectSerializer(subject)
     assert quick.data == Serializer.to_representation(quick, subject)
+
+
+@pytest.mark.parametrize("sort", [Sort.POPULAR, Sort.RATING, Sort.TITLE])
+def test_a_selection_of_any_size_is_ordered_as_the_database_orders_it(db, sort):
+    random = np.random.default_rng(0)
+    Resource.objects.bulk_create(
+        Resource(title=f"{title:02}", learner_count=learners, rating_rank=rank)
+        for title, learners, rank in random.integers(50, size=(600, 3)).tolist()
+    )
+    ordered = list(Resource.objects.order_by(*ORDERS[sort]).values_list("pk", flat=True))
+    for chosen in (ordered, ordered[::3], ordered[-200:], ordered[::100], []):
+        for count in (1, 24, 700):
+            assert first_in_order(np.array(sorted(chosen), np.int64), sort, count) == chosen[:count]

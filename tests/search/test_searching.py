@@ -8,7 +8,6 @@ from resources.models import Placement, Resource, Section, StoredFile, Subject, 
 from resources.services.activity import rate_resource
 from resources.services.changes import announce_change
 from resources.services.editing import update_resource
-from search.selectors.results import FEW_HITS
 from tests import campus
 from tests.search.indexing import catch_up
 
@@ -142,9 +141,7 @@ def test_a_tag_filter_is_exact(find, student, teacher):
     assert find(student, tag="machine learning") == ["A"]
 
 
-@pytest.mark.parametrize("few", [FEW_HITS, 1])
-def test_hits_sort_by_relevance_date_and_rating(find, student, teacher, monkeypatch, few):
-    monkeypatch.setattr("search.selectors.results.FEW_HITS", few)
+def test_hits_sort_by_relevance_date_and_rating(find, student, teacher):
     campus.resource(teacher, "Optics")
     rated = campus.resource(teacher, "Rated", description="optics")
     campus.resource(teacher, "New", description="optics")
