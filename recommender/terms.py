@@ -2,10 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import Self
 from zlib import crc32
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
+
+from recommender.engine.data import Ints
 
 N_TERMS = 2**18
 # The opening of a long text says what it is about, and the rest would only slow training.
@@ -15,6 +20,31 @@ MAX_CHARACTERS = 5_000
 def resource_text(*, title: str, description: str, subject: str, tags: Iterable[str], body: str = "") -> str:
     """The title stands twice, since each of its words says more than one of the description."""
     return "\n".join([title, title, subject, *tags, description, body])
+
+
+@dataclass(frozen=True)
+class Analysed:
+    """The terms of some resources, with a digest of each text, by which a later run can tell what has changed."""
+
+    ids: Ints
+    digests: Ints
+    terms: csr_array
+
+    @classmethod
+    def of(cls, ids: Ints, texts: Iterable[str], earlier: Self | None) -> Self:
+        from search.analyser import VERSION
+
+        texts = [text[:MAX_CHARACTERS] for text in texts]
+        hashed = (blake2b(f"{VERSION} {text}".encode(errors="replace"), digest_size=8) for text in texts)
+        digests = np.frombuffer(b"".join(each.digest() for each in hashed), np.int64)
+        rows = {digest: row for row, digest in enumerate(earlier.digests.tolist())} if earlier else {}
+        known = earlier.terms if earlier else count_terms([])
+        new = {
+            digest: text for digest, text in zip(digests.tolist(), texts, strict=True) if digest not in rows
+        }
+        rows |= {digest: row for row, digest in enumerate(new, known.shape[0])}
+        terms = vstack([known, count_terms(new.values())], format="csr")
+        return cls(ids, digests, terms[np.array([rows[digest] for digest in digests.tolist()], int)])
 
 
 def count_terms(texts: Iterable[str]) -> csr_array:

@@ -9,7 +9,7 @@ import threading
 import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import Stemmer
 from opencc import OpenCC
@@ -104,14 +104,18 @@ def _stem(spelling: str) -> str:
 
 def spelled_words(text: str) -> Iterator[tuple[str, str]]:
     """The spelling and the term of each word that says something of the subject, in order."""
+    words: list[str] = []
     for piece in pieces(text):
-        if is_chinese(piece):
-            for word in chinese_words(piece):
-                if word not in STOP_WORDS:
-                    yield word, word
-                    yield from ((inner, inner) for _, inner in inner_words(word) if inner not in STOP_WORDS)
-        else:
-            yield from (part for part in parts(piece) if part[1] not in STOP_WORDS)
+        words += chinese_words(piece) if not piece.isascii() and is_chinese(piece) else (piece,)
+    return chain.from_iterable(map(_telling, words))
+
+
+@lru_cache(maxsize=50_000)
+def _telling(word: str) -> tuple[tuple[str, str], ...]:
+    if not is_chinese(word):
+        return tuple(part for part in parts(word) if part[1] not in STOP_WORDS)
+    within = () if word in STOP_WORDS else (word, *(inner for _, inner in inner_words(word)))
+    return tuple((each, each) for each in within if each not in STOP_WORDS)
 
 
 def content_words(text: str) -> list[str]:

@@ -73,7 +73,3 @@ def people_to_invite(actor: Actor, group: StudyGroup, matching: str) -> QuerySet
     found = people(actor, matching) if matching else people(actor).filter(trusted_by__user=signed_in(actor))
     invited = open_invitations().filter(group=group).values("user")
     return found.exclude(memberships__group=group).exclude(pk__in=invited)
-
-
-def members_of(group: StudyGroup) -> list[User]:
-    return group.members

@@ -31,7 +31,10 @@ DERIVED = {
     "core.CommonSetting",
     "core.Heartbeat",
     "resources.KeptStatistics",
-    *(f"recommender.{name}" for name in ("Run", "StudentLists", "GroupList", "Screening", "Evaluation")),
+    *(
+        f"recommender.{name}"
+        for name in ("Run", "StudentLists", "Taste", "GroupList", "Screening", "Evaluation")
+    ),
 }
 ONLY = {"core.Job": Q(queue=jobs.QUICK, is_periodic=False)}
 

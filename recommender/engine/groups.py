@@ -3,12 +3,13 @@
 from enum import StrEnum
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import softmax
 
-from recommender.engine.blocks import top_k
+from recommender.engine.blocks import best_allowed, top_k
 from recommender.engine.data import NONE, Bools, Floats, Ints, Students
 from recommender.engine.model import Model, RatingModel
-from recommender.engine.sparse import dense, unit_rows
+from recommender.engine.sparse import entries, row_numbers, unit_rows, with_values
 from recommender.engine.trust import TrustNetwork
 from recommender.engine.trust_mf import TrustMF
 
@@ -68,24 +69,26 @@ def group_list(
     counts for more than one of whom little is known. NOBODY_DISLIKES orders by the worst place that any
     member gives. What all members have touched is never listed.
     """
-    touched = members.touched(model.n_resources).toarray() > 0
-    fresh = allowed & ~touched
-    scores = np.where(fresh, model.score(members, fresh), -np.inf)
-    best = top_k(scores, max(FAVOURITES, k))
-    appeal = np.zeros(scores.shape)
+    touched, fresh = members.touched(model.n_resources), np.tile(allowed, (len(members), 1))
+    fresh[touched.nonzero()] = False
+    scores = model.score(members, fresh)
+    best = best_allowed(scores, fresh, max(FAVOURITES, k))
+    heard = _hearsay(trust, members) if fusion == Fusion.TRUST else csr_array(touched.shape)
+    heard.data *= fresh[row_numbers(heard), heard.indices]
+    candidates = np.union1d(best[best != NONE], heard.indices[heard.data > 0])
+    everyone = np.arange(len(members))[:, None]
+    appeal = entries(heard, everyone, candidates).astype(float)
     for row, padded, own in zip(appeal, best, scores, strict=True):
         if len(favourites := padded[padded != NONE]):
-            row[favourites] = softmax(own[favourites].astype(float) / TEMPERATURE)
-    if fusion == Fusion.TRUST:
-        appeal += _hearsay(trust, members, model.n_resources) * fresh
-    candidates = np.union1d(best[best != NONE], np.flatnonzero(appeal.any(axis=0)))
-    weights = _weights(trust.network, members, fusion)
-    merit = weights @ appeal[:, candidates]
+            row[np.searchsorted(candidates, favourites)] += softmax(
+                own[favourites].astype(float) / TEMPERATURE
+            )
+    merit = _weights(trust.network, members, fusion) @ appeal
     if len(members) >= CROWD:
-        merit *= ALREADY_KNOWN ** touched[:, candidates].sum(axis=0)
+        merit *= ALREADY_KNOWN ** entries(touched, everyone, candidates).sum(axis=0, dtype=float)
     if fusion == Fusion.NOBODY_DISLIKES:
-        places = np.array([np.searchsorted(np.sort(-own), -own) for own in scores[:, candidates]])
-        merit -= places.max(axis=0)
+        liking = np.where(fresh[:, candidates], scores[:, candidates], -np.inf)
+        merit -= np.max([np.searchsorted(np.sort(-own), -own) for own in liking], axis=0)
     return np.append(candidates, NONE)[top_k(merit[None], k)[0]]
 
 
@@ -95,9 +98,10 @@ def _weights(network: TrustNetwork, members: Students, fusion: Fusion) -> Floats
     )
 
 
-def _hearsay(trust: TrustMF, members: Students, n_resources: int) -> Floats:
+def _hearsay(trust: TrustMF, members: Students) -> csr_array:
     """What those whom each member trusts have liked. Each of them has one vote, shared among their likes."""
     declared = trust.network.declared(members)
     trusted = np.unique(declared.indices)
     declared, likes = declared[:, trusted], unit_rows(trust.likes[trusted], 1)
-    return dense(declared @ likes, n_resources) / (declared @ likes.sum(axis=1) + SILENT_VOTES)[:, None]
+    votes = declared @ likes
+    return with_values(votes, votes.data / (declared @ likes.sum(axis=1) + SILENT_VOTES)[row_numbers(votes)])

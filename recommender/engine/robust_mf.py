@@ -21,6 +21,14 @@ ADVICE_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
+class Raters:
+    """All that an estimate needs of some students. Working it out is nearly all of an estimate's cost."""
+
+    rows: Floats  # b_u, then p_u
+    neighbours: csr_array
+
+
+@dataclass(frozen=True)
 class RobustMF(RatingModel):
     """r̂_ui = b_ui + q_i·p_u + ½ |N(u)|^(−1/2) Σ_{v ∈ N(u) who rated i} e_vi · t_uv.
 
@@ -65,8 +73,16 @@ class RobustMF(RatingModel):
         return with_values(trust, ADVICE_WEIGHT * earned * np.diff(trust.indptr)[row_numbers(trust)] ** -0.5)
 
     def estimate(self, students: Students, places: Ints, resources: Ints) -> Floats:
-        advice = entries_of_product(self.neighbours(students), self.residuals, places, resources)
-        return np.clip(self.base.estimate(students, places, resources) + advice, *self.base.factors.scale)
+        return self.estimate_for(self.raters(students), places, resources)
+
+    def raters(self, students: Students) -> Raters:
+        return Raters(self.base.rows(students), self.neighbours(students))
+
+    def estimate_for(self, raters: Raters, places: Ints, resources: Ints) -> Floats:
+        advice = entries_of_product(raters.neighbours, self.residuals, places, resources)
+        return np.clip(
+            self.base.estimate_for(raters.rows[places], resources) + advice, *self.base.factors.scale
+        )
 
     def score(self, students: Students, allowed: Bools) -> Floats:
         scores = self.base.score(students, allowed)

@@ -4,6 +4,7 @@ Where two arrays' index types differ, SciPy copies the indices at every product,
 """
 
 from collections.abc import Iterable
+from copy import copy
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +17,8 @@ def matrix(values: ArrayLike, rows: Ints, columns: Ints, shape: tuple[int, int])
     """The sum of the values at each place, less zeros and columns out of range, such as NONE."""
     values = np.broadcast_to(np.asarray(values, np.float32), rows.shape)
     kept = (columns >= 0) & (columns < shape[1]) & (values != 0)
+    if not kept.any():
+        return from_rows(values[kept], rows[kept].astype(np.int32), columns[kept], shape)
     return csr_array((values[kept], (rows[kept].astype(np.int32), columns[kept].astype(np.int32))), shape)
 
 
@@ -27,26 +30,41 @@ def from_rows(values: Floats, rows: Ints, columns: Ints, shape: tuple[int, int])
     )
 
 
+def marks(rows: Ints, columns: Ints, shape: tuple[int, int]) -> csr_array:
+    """1 at each place, however often it is given. One with NONE in it is left out."""
+    places = np.sort((rows.astype(np.int64) << 32 | columns)[(rows >= 0) & (columns >= 0)])
+    places = places[np.diff(places, prepend=-1) > 0]
+    return from_rows(np.ones(len(places), np.float32), places >> 32, places & 0xFFFFFFFF, shape)
+
+
 def row_numbers(array: csr_array) -> Ints:
     """The row of each stored value."""
-    return np.repeat(np.arange(array.shape[0], dtype=np.int32), np.diff(array.indptr))
+    return np.arange(array.shape[0], dtype=np.int32).repeat(row_sizes(array))
+
+
+def row_sizes(array: csr_array) -> Ints:
+    return array.indptr[1:] - array.indptr[:-1]
 
 
 def with_values(array: csr_array, values: Floats) -> csr_array:
-    return csr_array((values.astype(np.float32), array.indices, array.indptr), array.shape)
+    twin = copy(
+        array
+    )  # The constructor's checks take longer than most of what is done with one student's row.
+    twin.data = values.astype(np.float32)
+    return twin
 
 
 def dense(array: csr_array, width: int) -> Floats:
     """As an ordinary array, cut or padded with zeros to `width` columns."""
-    if array.shape[1] > width:
-        array = array[:, :width]
+    if array.shape[1] >= width:
+        return (array if array.shape[1] == width else array[:, :width]).toarray()
     return csr_array((array.data, array.indices, array.indptr), (array.shape[0], width)).toarray()
 
 
 def dense_product(left: csr_array, right: csr_array) -> Floats:
     """(left @ right).toarray(), without first merging the terms of each sum, which is most of its cost."""
     terms = right[left.indices]
-    terms.data *= np.repeat(left.data, np.diff(terms.indptr))
+    terms.data *= left.data.repeat(row_sizes(terms))
     shape = left.shape[0], right.shape[1]
     return csr_array((terms.data, terms.indices, terms.indptr[left.indptr]), shape).toarray()
 
@@ -57,17 +75,19 @@ def add_to(totals: Floats, array: csr_array) -> None:
 
 
 def entries(array: csr_array, rows: Ints, columns: Ints) -> Floats:
-    """array[rows, columns], and 0 beyond its width, in one pass: SciPy would search a row for each entry."""
+    """array[rows, columns] for one without repeated places, in one pass: SciPy searches a row for each entry."""
     width = max(array.shape[1], columns.max(initial=0) + 1)
-    needed = array.indices if array.nnz < columns.size else columns.ravel()
+    needed = array.indices if len(array.indices) < columns.size else columns.ravel()
     if width <= len(needed):
         return dense(array, width)[rows, columns]
-    slot = np.zeros(width, np.int32)
+    # Each column that is needed gets a slot in a narrow array. Slot 0 stays empty.
+    slot = np.zeros(width, np.min_scalar_type(len(needed)))
     slot[needed] = np.arange(1, len(needed) + 1)
-    narrow = csr_array(
-        (array.data, slot.take(array.indices), array.indptr), (array.shape[0], len(needed) + 1)
-    )
-    return narrow.toarray()[rows, slot.take(columns)]
+    slots = slot.take(array.indices)
+    (found,) = (slots > 0).nonzero()
+    narrow = np.zeros((array.shape[0], len(needed) + 1), array.dtype)
+    narrow[array.indptr[1:].searchsorted(found, side="right"), slots[found]] = array.data[found]
+    return narrow[rows, slot.take(columns)]
 
 
 def totals_by_code(weights: csr_array, codes: Ints, n_codes: int) -> Floats:
@@ -80,8 +100,8 @@ def totals_by_code(weights: csr_array, codes: Ints, n_codes: int) -> Floats:
 
 def row_maxima(array: csr_array, values: Floats) -> Floats:
     """Of each row's `values`, which stand in for the stored ones. None is below 0."""
-    maxima = np.maximum.reduceat(np.append(values, np.float32(0)), array.indptr[:-1])
-    return np.maximum(maxima, 0) * (np.diff(array.indptr) > 0)
+    maxima = np.maximum.reduceat(np.concatenate([values, np.zeros(1, values.dtype)]), array.indptr[:-1])
+    return np.maximum(maxima, 0) * (row_sizes(array) > 0)
 
 
 def row_norms(array: csr_array, order: int = 2) -> Floats:
@@ -89,13 +109,15 @@ def row_norms(array: csr_array, order: int = 2) -> Floats:
 
 
 def unit_rows(array: csr_array, order: int = 2) -> csr_array:
-    return with_values(array, array.data / np.maximum(row_norms(array, order), 1e-30)[row_numbers(array)])
+    return with_values(
+        array, array.data / np.maximum(row_norms(array, order), 1e-30).repeat(row_sizes(array))
+    )
 
 
 def strongest(array: csr_array, k: int) -> csr_array:
     """Only the k values of each row that are furthest from zero."""
     sizes, kept = np.abs(array.data), array.data != 0
-    for row in np.flatnonzero(np.diff(array.indptr) > k):
+    for row in np.flatnonzero(row_sizes(array) > k):
         start, end = array.indptr[row : row + 2]
         kept[start + np.argpartition(sizes[start:end], -k)[:-k]] = False
     places = np.flatnonzero(kept)

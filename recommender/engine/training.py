@@ -11,8 +11,13 @@ from recommender.engine.registry import model_class
 
 def train(name: str, data: Dataset, settings: Settings) -> Model:
     kind, settings = model_class(name), screened(data, settings)
+    return kind.fit(counted(data, settings), settings)
+
+
+def counted(data: Dataset, settings: Settings) -> Dataset:
+    """What a model may learn from, under settings that are `screened`."""
     assert settings.suspicion is not None
-    return kind.fit(without(data, settings.suspicion >= DISCOUNTED_FROM), settings)
+    return without(data, settings.suspicion >= DISCOUNTED_FROM)
 
 
 def screened(data: Dataset, settings: Settings) -> Settings:

@@ -46,8 +46,14 @@ class TrustMF(RatingModel):
         return cls(data.n_resources, network, factors, _likes(data), popularity)
 
     def estimate(self, students: Students, places: Ints, resources: Ints) -> Floats:
-        users = self.factors.fold_in(students, self.network.circles(students))[0].mean
-        return np.clip(self.factors.estimate(users[places], resources), *self.factors.scale, dtype=float)
+        return self.estimate_for(self.rows(students)[places], resources)
+
+    def rows(self, students: Students) -> Floats:
+        """Each student's bias and factors, as they are at this moment."""
+        return self.factors.fold_in(students, self.network.circles(students))[0].mean
+
+    def estimate_for(self, rows: Floats, resources: Ints) -> Floats:
+        return np.clip(self.factors.estimate(rows, resources), *self.factors.scale, dtype=float)
 
     def uncertainty(self, students: Students, places: Ints, resources: Ints) -> Floats:
         """The standard deviation of each rating around its estimate."""

@@ -94,6 +94,23 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Taste",
+            fields=[
+                (
+                    "user",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="taste",
+                        serialize=False,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("stamp", models.BigIntegerField()),
+                ("parts", models.JSONField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Goal",
             fields=[
                 (

@@ -1,6 +1,6 @@
 from recommender.models.groups import GroupList, PlanItem, Vote
 from recommender.models.integrity import Ring, RingMember, RingTarget, Screening
-from recommender.models.lists import Impression, Shelf, ShelfDay, StudentLists
+from recommender.models.lists import Impression, Shelf, ShelfDay, StudentLists, Taste
 from recommender.models.runs import Comparisons, Evaluation, Run
 from recommender.models.steering import Dismissal, Goal, GoalMatch, GoalWatch, Preferences
 
@@ -23,5 +23,6 @@ __all__ = [
     "Shelf",
     "ShelfDay",
     "StudentLists",
+    "Taste",
     "Vote",
 ]

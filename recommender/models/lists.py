@@ -31,6 +31,17 @@ class StudentLists(models.Model):
         return f"lists of {self.user_id}"
 
 
+class Taste(models.Model):
+    """What the rating model last made of one student, from which any estimate of theirs takes a moment."""
+
+    user = models.OneToOneField(User, models.CASCADE, primary_key=True, related_name="taste")
+    stamp = models.BigIntegerField()  # a digest of what it was worked out from
+    parts = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"taste of {self.user_id}"
+
+
 class Impression(models.Model):
     """A resource stood on a student's shelf on some day."""
 

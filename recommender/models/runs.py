@@ -27,6 +27,8 @@ class Run(models.Model):
 
     # How many of the newest uploads are recommended without waiting for a run. More make the run stale.
     MOST_UPLOADS = 500
+    TEXTS_A_SHARD = 5000
+    LARGE_FROM = 50_000  # events and ratings; with fewer, handing work over costs more than it saves
 
     # Names its folder of model files. Unlike an id, it never comes round again after a restore.
     key = models.UUIDField(default=uuid.uuid4, unique=True)
@@ -38,7 +40,7 @@ class Run(models.Model):
     is_forced = models.BooleanField(default=False)  # to go live even if it is worse
     prepares_lists = models.BooleanField(default=True)
     has_files = models.BooleanField(default=True)
-    # The steps of the present stage that are still owed, each its stage and any arguments: "fit daily".
+    # The steps that have been asked for and are still owed, each its stage and any arguments: "fit daily".
     steps = models.JSONField(default=list)
     facts = models.JSONField(default=dict)  # how far the portal's data had come when it started
     report = models.JSONField(default=dict)
@@ -60,6 +62,15 @@ class Run(models.Model):
     @property
     def stage(self) -> Stage | None:
         return self.Stage(self.steps[0].split()[0]) if self.steps else None
+
+    @property
+    def text_shards(self) -> range:
+        """Each is a range of resource ids, the same from run to run."""
+        return range(-(-self.facts["resources"] // self.TEXTS_A_SHARD))
+
+    @property
+    def is_large(self) -> bool:
+        return self.facts["events"] + self.facts["ratings"] >= self.LARGE_FROM
 
     @property
     def seconds(self) -> float | None:

@@ -2,19 +2,22 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from django.db.models import QuerySet
 from scipy.sparse import csr_array
 
 from accounts import models as accounts
-from recommender.engine.data import NONE, Events, Floats, Ints, Profiles, Ratings, Trust
-from recommender.engine.sparse import matrix
+from portal.core.prepared import prepared
+from recommender.engine.data import NONE, Events, Floats, Ints, Profiles, Ratings, Trust, spans
+from recommender.engine.sparse import marks
 from recommender.models import Goal, Preferences
-from recommender.selectors.columns import Numbering, Seconds, columns, numbers
+from recommender.selectors.columns import Numbering, Seconds, numbers, prepared_columns
+from recommender.selectors.courses import resources_of
 from recommender.terms import count_terms
-from resources.models import Event, Placement, Rating, Share
-from resources.selectors.subjects import SubjectTree
+from resources.models import Event, Rating
+from resources.selectors.subjects import subject_tree
 
 
 def major_key(major: str) -> str:
@@ -30,22 +33,19 @@ class People:
     is_everyone: bool = False
 
     def events(self) -> Events:
-        user, resource, action, time = self._by_time(Event.objects.all(), "action")
+        user, resource, action, time = self._by_time(_events(self._chosen))
         return Events(user, resource, action.astype(np.int8), time)
 
     def ratings(self) -> Ratings:
-        return Ratings(*self._by_time(Rating.objects.all(), "stars"))
+        return Ratings(*self._by_time(_ratings(self._chosen)))
 
     def trust(self) -> Trust:
-        user, trusted, weight = columns(
-            self._theirs(accounts.Trust.objects.all()), "user", "trusted", "weight"
-        )
+        user, trusted, weight = _trust(self._chosen)
         trust = Trust(numbers(self.ids, user), numbers(self.numbering.users, trusted), weight)
         return trust.take((trust.user != NONE) & (trust.trusted != NONE))
 
-    def profiles(self, *, text: bool = True) -> Profiles:
-        users = self._theirs(accounts.User.objects.all(), "pk")
-        found = {row[0]: row[1:] for row in users.values_list("pk", "major", "year", Seconds("joined_at"))}
+    def profiles(self) -> Profiles:
+        found = {row[0]: row[1:] for row in _users(self._chosen)}
         rows = [found.get(pk, ("", None, None)) for pk in self.ids.tolist()]
         majors = {major: code for code, major in enumerate(self.numbering.majors)}
         return Profiles(
@@ -53,49 +53,84 @@ class People:
             year=np.array([row[1] for row in rows], float),
             joined=np.array([row[2] for row in rows], float),
             subjects=self._subjects(),
-            goals=count_terms(self._goals() if text else [""] * len(rows)),
+            goals=count_terms(self._goals()),
             enrolled=self._enrolled(),
         )
 
-    def _theirs(self, rows: QuerySet, field: str = "user") -> QuerySet:
-        return rows if self.is_everyone else rows.filter(**{f"{field}__in": self.ids.tolist()})
+    @property
+    def _chosen(self) -> list[int] | None:
+        return None if self.is_everyone else self.ids.tolist()
 
-    def _by_time(self, rows: QuerySet, field: str) -> tuple[Ints, Ints, Floats, Floats]:
+    def _by_time(self, table: Floats) -> tuple[Ints, Ints, Floats, Floats]:
         """Rows without a time come first, in the order in which they were imported."""
-        table = columns(self._theirs(rows).order_by("pk"), "user", "resource", field, Seconds("time"))
         user, resource = numbers(self.ids, table[0]), numbers(self.numbering.resources, table[1])
-        order = np.argsort(np.nan_to_num(table[3], nan=-np.inf), kind="stable")
+        order = np.argsort(np.fmax(table[3], -np.inf), kind="stable")
         order = order[((user != NONE) & (resource != NONE))[order]]
         return user[order], resource[order], table[2, order], table[3, order]
 
-    def _marks(self, user_ids: Floats | Ints, marked: Ints, width: int) -> csr_array:
-        users = numbers(self.ids, user_ids)
-        return matrix(1, users[users != NONE], marked[users != NONE], (len(self.ids), width)).sign()
-
     def _subjects(self) -> csr_array:
         """Choosing a subject chooses all that is below it."""
-        rows = self._theirs(Preferences.subjects.through.objects.all(), "preferences")
         pairs = []
-        if chosen := list(rows.values_list("preferences", "subject")):
-            tree = SubjectTree()
+        if chosen := list(_chosen_subjects(self._chosen)):
+            tree = subject_tree()
             pairs = [(user, below) for user, subject in chosen for below in tree.branch(subject)]
         users, subjects = np.array(pairs, np.int64).reshape(-1, 2).T
-        return self._marks(users, subjects, subjects.max(initial=0) + 1)
+        return marks(numbers(self.ids, users), subjects, (len(self.ids), subjects.max(initial=0) + 1))
 
     def _goals(self) -> list[str]:
         goals = defaultdict[int, str](str)
-        for user, text in self._theirs(Goal.objects.all()).values_list("user", "text"):
+        for user, text in written_goals(self._chosen):
             goals[user] += f"{text}\n"
         return [goals[pk] for pk in self.ids.tolist()]
 
     def _enrolled(self) -> csr_array:
-        """A course's resources are those placed in it or shared with it."""
-        users, courses = columns(self._theirs(accounts.Enrolment.objects.all()), "user", "course")
-        ids, size = np.unique(courses).astype(np.int64), len(self.numbering.resources)
-        placed = Placement.objects.filter(section__course__in=ids.tolist())
-        shared = Share.objects.filter(course__in=ids.tolist())
-        course, resource = np.hstack(
-            [columns(placed, "section__course", "resource"), columns(shared, "course", "resource")]
-        )
-        held = matrix(1, numbers(ids, course), numbers(self.numbering.resources, resource), (len(ids), size))
-        return (self._marks(users, numbers(ids, courses), len(ids)) @ held).sign()
+        users, courses = _enrolments(self._chosen).astype(np.int64)
+        ids, course = np.unique(courses, return_inverse=True)
+        held = resources_of(ids.tolist()).values()
+        resource = numbers(self.numbering.resources, np.fromiter(chain.from_iterable(held), float))
+        sizes = np.array([len(each) for each in held], int)
+        rows = spans((np.cumsum(sizes) - sizes)[course], sizes[course])
+        shape = len(self.ids), len(self.numbering.resources)
+        return marks(np.repeat(numbers(self.ids, users), sizes[course]), resource[rows], shape)
+
+
+def _theirs(rows: QuerySet, ids: list[int] | None, field: str = "user") -> QuerySet:
+    return rows if ids is None else rows.filter(**{f"{field}__in": ids})
+
+
+@prepared_columns("user", "resource", "action", Seconds("time"))
+def _events(ids: list[int] | None) -> QuerySet:
+    return _theirs(Event.objects.order_by("pk"), ids)
+
+
+@prepared_columns("user", "resource", "stars", Seconds("time"))
+def _ratings(ids: list[int] | None) -> QuerySet:
+    return _theirs(Rating.objects.order_by("pk"), ids)
+
+
+@prepared_columns("user", "trusted", "weight")
+def _trust(ids: list[int] | None) -> QuerySet:
+    return _theirs(accounts.Trust.objects.all(), ids)
+
+
+@prepared_columns("user", "course")
+def _enrolments(ids: list[int] | None) -> QuerySet:
+    return _theirs(accounts.Enrolment.objects.all(), ids)
+
+
+@prepared
+def _users(ids: list[int] | None) -> QuerySet:
+    return _theirs(accounts.User.objects.all(), ids, "pk").values_list(
+        "pk", "major", "year", Seconds("joined_at")
+    )
+
+
+@prepared
+def _chosen_subjects(ids: list[int] | None) -> QuerySet:
+    chosen = _theirs(Preferences.subjects.through.objects.all(), ids, "preferences")
+    return chosen.values_list("preferences", "subject")
+
+
+@prepared
+def written_goals(ids: list[int] | None) -> QuerySet:
+    return _theirs(Goal.objects.all(), ids).values_list("user", "text")

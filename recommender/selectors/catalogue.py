@@ -23,7 +23,7 @@ def catalogue_of(resources: ResourceQuerySet, users: Ints, *, text: bool = True)
     rows = list(resources.order_by("pk").values_list(*fields, published))
     ids, subjects, types, levels, languages, owners, times = zip(*rows, strict=True) if rows else [()] * 7
     return np.array(ids, np.int64), Catalogue(
-        terms=count_terms(_texts(ids) if text else [""] * len(ids)),
+        terms=count_terms(texts_of(ids) if text else [""] * len(ids)),
         subject=np.array([subject or NONE for subject in subjects], np.int32),
         type=_codes(types, ResourceType.values),
         level=_codes(levels, Level.values),
@@ -37,7 +37,7 @@ def _codes(values: Sequence[str], choices: list[str]) -> Ints:
     return np.array([choices.index(value) if value in choices else NONE for value in values], np.int32)
 
 
-def _texts(ids: Sequence[int]) -> Iterator[str]:
+def texts_of(ids: Sequence[int]) -> Iterator[str]:
     subjects = {pk: f"{name} {zh}" for pk, name, zh in Subject.objects.values_list("pk", "name", "name_zh")}
     long_texts = Left("description", MAX_CHARACTERS), Left("body", MAX_CHARACTERS)
     for start in range(0, len(ids), TEXTS_AT_ONCE):

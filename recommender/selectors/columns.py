@@ -1,6 +1,8 @@
 """Rows of the database as arrays, and their ids as the engine's numbers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import wraps
 from typing import Any
 
 import numpy as np
@@ -8,6 +10,7 @@ from django.db import connection
 from django.db.models import Expression, FloatField, Func, QuerySet
 from numpy.typing import ArrayLike
 
+from portal.core.prepared import prepared
 from recommender.engine.data import NONE, Floats, Ints
 
 ROWS_AT_ONCE = 50_000
@@ -31,12 +34,28 @@ def columns(rows: QuerySet, *fields: str | Expression) -> Floats:
     return np.concatenate([np.zeros((0, len(fields))), *(np.array(chunk, float) for chunk in chunks)]).T
 
 
+def prepared_columns(*fields: str | Expression) -> Callable[[Callable[..., QuerySet]], Callable[..., Floats]]:
+    """`columns` of a query that is `prepared`. With None for its first argument, it may be of a whole table."""
+
+    def decorate(build: Callable[..., QuerySet]) -> Callable[..., Floats]:
+        few = prepared(wraps(build)(lambda *arguments: build(*arguments).values_list(*fields)))
+
+        def read(*arguments: Any) -> Floats:
+            if arguments[0] is None:
+                return columns(build(*arguments), *fields)
+            return np.array(list(few(*arguments)), float).reshape(-1, len(fields)).T
+
+        return read
+
+    return decorate
+
+
 def numbers(sorted_ids: Ints, ids: ArrayLike) -> Ints:
     """The place of each id among `sorted_ids`, or NONE."""
-    wanted = np.nan_to_num(np.asarray(ids, float), nan=NONE).astype(np.int64)
+    wanted = np.fmax(np.asarray(ids, float), NONE).astype(np.int64)
     if not len(sorted_ids):
         return np.full(len(wanted), NONE, np.int32)
-    places = np.searchsorted(sorted_ids, wanted).clip(max=len(sorted_ids) - 1)
+    places = np.searchsorted(sorted_ids[:-1], wanted)
     return np.where(sorted_ids[places] == wanted, places, NONE).astype(np.int32)
 
 

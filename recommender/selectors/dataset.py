@@ -1,7 +1,7 @@
 """The portal's own data as the engine's data set."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from django.utils import timezone
@@ -30,12 +30,16 @@ class PortalDataset:
     settings: Settings
 
 
-def portal_dataset(actor: Actor, *, text: bool = True, majors: Sequence[str] = ()) -> PortalDataset:
-    """With `text=False` no text is analysed. `majors` are an earlier run's, which keep their numbers."""
+def portal_dataset(
+    actor: Actor, *, text: bool = True, majors: Sequence[str] = (), last_resource: int | None = None
+) -> PortalDataset:
+    """With `text=False` no resource's text is analysed. `majors` are an earlier run's, which keep their numbers."""
     require_system(actor)
-    ids, discounted = columns(User.objects.order_by("pk"), "pk", "is_discounted")
-    users = ids.astype(np.int64)
-    resources, catalogue = catalogue_of(Resource.objects.all(), users, text=text)
+    users = columns(User.objects.order_by("pk"), "pk")[0].astype(np.int64)
+    wanted = (
+        Resource.objects.all() if last_resource is None else Resource.objects.filter(pk__lte=last_resource)
+    )
+    resources, catalogue = catalogue_of(wanted, users, text=text)
     named = set(map(major_key, User.objects.values_list("major", flat=True).distinct()))
     numbering = Numbering(users, resources, [*majors, *sorted(named - {"", *majors})])
     people = People(users, numbering, is_everyone=True)
@@ -43,7 +47,7 @@ def portal_dataset(actor: Actor, *, text: bool = True, majors: Sequence[str] = (
     memberships = Memberships(np.unique(groups, return_inverse=True)[1], numbers(users, members))
     data = Dataset(
         catalogue,
-        people.profiles(text=text),
+        people.profiles(),
         people.events(),
         people.ratings(),
         people.trust(),
@@ -53,8 +57,15 @@ def portal_dataset(actor: Actor, *, text: bool = True, majors: Sequence[str] = (
     # An import adds resources long after the activity that it brings, and they are not new for that.
     np.fmin.at(catalogue.published, data.events.resource, data.events.time)
     weights = weigh(behaviour_comparisons()).weights
-    settings = Settings(now=timezone.now().timestamp(), behaviour_weights=weights, suspicion=discounted)
-    return PortalDataset(data, numbering, discounted > 0, settings)
+    settings = Settings(now=timezone.now().timestamp(), behaviour_weights=weights)
+    return with_present_discounts(PortalDataset(data, numbering, np.zeros(len(users), bool), settings))
+
+
+def with_present_discounts(portal: PortalDataset) -> PortalDataset:
+    discounted = np.isin(portal.numbering.users, columns(User.objects.filter(is_discounted=True), "pk"))
+    return replace(
+        portal, discounted=discounted, settings=replace(portal.settings, suspicion=1.0 * discounted)
+    )
 
 
 def behaviour_comparisons() -> Sequence[float]:

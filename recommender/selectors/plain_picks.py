@@ -1,15 +1,19 @@
 """Picks that need no model: for a portal's first minute, and for uploads of a moment ago."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, timedelta
+from itertools import chain
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from accounts.models import User
+from portal.core.prepared import now, prepared
 from recommender.models import GoalMatch, Preferences, Run
+from recommender.selectors.courses import resources_of
 from recommender.selectors.reasons import Pick, Why
 from recommender.selectors.situations import Situation
-from resources.models import Placement, Resource, ResourceQuerySet, Share, ShelfEntry
+from resources.models import Resource, ResourceQuerySet, ShelfEntry
 from resources.selectors.subjects import subject_tree
 
 NEW_FOR = timedelta(days=7)
@@ -18,7 +22,7 @@ RECENT_RESOURCES = 20
 
 def starter_picks(situation: Situation, length: int, without: Sequence[int]) -> list[Pick]:
     """From their courses, then from their subjects, then from everything: each by how many have studied it."""
-    resources = _unseen(situation).exclude(pk__in=without).order_by("-learner_count", "-pk")
+    resources = _unseen(situation.user, [*situation.dismissed, *without]).order_by("-learner_count", "-pk")
     found: dict[int, list] = {}
     if situation.preferences.is_personalised:
         courses, ids = courses_holding(situation), resources.values_list("pk", flat=True)
@@ -36,18 +40,12 @@ def new_picks(situation: Situation, length: int, *, after: Sequence[float] = (-1
     `after` is an earlier `Situation.library`, to get only what has changed or been released since.
     """
     since, released_after = timezone.now() - NEW_FOR, datetime.fromtimestamp(after[1], UTC)
-    newest = Resource.objects.order_by("-pk").values("pk")[: Run.MOST_UPLOADS]
-    added = Resource.objects.filter(pk__in=newest, created_at__gt=since, revision__gt=after[0])
-    released = Resource.objects.filter(release_at__range=(max(since, released_after), timezone.now()))
-    fresh = dict(added.values_list("pk", "subject")) | dict(
-        released.exclude(release_at=released_after).values_list("pk", "subject")
-    )
+    fresh = dict(chain(_added(since, int(after[0])), _released(max(since, released_after))))
     if not fresh:
         return []
-    goals = dict(GoalMatch.objects.filter(goal__user=situation.user).values_list("resource", "goal__text"))
-    courses, chosen = courses_holding(situation, list(fresh)), set(_chosen(situation))
-    latest = _remembered(situation).order_by("-last_at")[:RECENT_RESOURCES]
-    subjects = chosen.union(latest.values_list("resource__subject", flat=True))
+    goals = dict(iter(_goal_matches(situation.user)))
+    courses, chosen = courses_holding(situation, fresh), set(_chosen(situation))
+    subjects = chosen.union(_latest_subjects(situation.user, situation.preferences.reset_at))
     reasons: dict[int, list] = {}
     for pk, subject in fresh.items():
         if pk in goals:
@@ -58,46 +56,81 @@ def new_picks(situation: Situation, length: int, *, after: Sequence[float] = (-1
             reasons[pk] = [Why.CHOSEN if subject in chosen else Why.SUBJECT, None]
     if not reasons:
         return []
-    unseen = _unseen(situation).filter(pk__in=list(reasons)).order_by("-pk")
-    return [(pk, [reasons[pk]]) for pk in unseen.values_list("pk", flat=True)[:length]]
+    unseen = _unseen_among(situation.user, list(situation.dismissed), list(reasons))
+    return [(pk, [reasons[pk]]) for pk in unseen[:length]]
 
 
-def courses_holding(situation: Situation, among: list[int] | None = None) -> dict[int, int]:
+def courses_holding(situation: Situation, among: Collection[int] | None = None) -> dict[int, int]:
     """For each resource that is placed in or shared with any of the student's courses, one such course."""
-    found: dict[int, int] = {}
-    for table, course in ((Share, "course"), (Placement, "section__course")) if situation.courses else ():
-        rows = table._default_manager.filter(**{f"{course}__in": list(situation.courses)})
-        found.update(
-            (rows if among is None else rows.filter(resource__in=among)).values_list("resource", course)
-        )
-    return found
+    return {
+        pk: course
+        for course, held in resources_of(sorted(situation.courses)).items()
+        for pk in (held if among is None else held.intersection(among))
+    }
 
 
 def unfinished(situation: Situation, length: int) -> list[int]:
     """What they opened or planned and have not completed, the latest first."""
-    entries = _remembered(situation).filter(Q(opened=True) | Q(planned=True), completed=False)
-    entries = entries.exclude(resource__in=list(situation.dismissed)).order_by("-last_at", "-pk")
-    return list(entries.values_list("resource", flat=True)[:length])
+    return _unfinished(situation.user, situation.preferences.reset_at, list(situation.dismissed))[:length]
 
 
-def _remembered(situation: Situation) -> QuerySet[ShelfEntry]:
-    entries, reset_at = ShelfEntry.objects.filter(user=situation.user), situation.preferences.reset_at
+@prepared
+def _added(since: datetime, after_revision: int) -> QuerySet:
+    newest = Resource.objects.order_by("-pk").values("pk")[: Run.MOST_UPLOADS]
+    added = Resource.objects.filter(pk__in=newest, created_at__gt=since, revision__gt=after_revision)
+    return added.values_list("pk", "subject")
+
+
+@prepared
+def _released(since: datetime) -> QuerySet:
+    return Resource.objects.filter(release_at__gt=since, release_at__lte=now()).values_list("pk", "subject")
+
+
+@prepared
+def _goal_matches(user: User) -> QuerySet:
+    return GoalMatch.objects.filter(goal__user=user).values_list("resource", "goal__text")
+
+
+@prepared
+def _latest_subjects(user: User, reset_at: datetime | None) -> QuerySet:
+    latest = _remembered(user, reset_at).order_by("-last_at")[:RECENT_RESOURCES]
+    return latest.values_list("resource__subject", flat=True)
+
+
+@prepared
+def _unfinished(user: User, reset_at: datetime | None, dismissed: list[int]) -> QuerySet:
+    entries = _remembered(user, reset_at).filter(Q(opened=True) | Q(planned=True), completed=False)
+    return (
+        entries.exclude(resource__in=dismissed).order_by("-last_at", "-pk").values_list("resource", flat=True)
+    )
+
+
+def _remembered(user: User, reset_at: datetime | None) -> QuerySet[ShelfEntry]:
+    entries = ShelfEntry.objects.filter(user=user)
     return entries.filter(last_at__gt=reset_at) if reset_at else entries.exclude(last_at=None)
 
 
-def _unseen(situation: Situation) -> ResourceQuerySet:
-    user = situation.user
+@prepared
+def _unseen_among(user: User, dismissed: list[int], ids: list[int]) -> QuerySet:
+    return _unseen(user, dismissed).filter(pk__in=ids).order_by("-pk").values_list("pk", flat=True)
+
+
+def _unseen(user: User, dismissed: list[int]) -> ResourceQuerySet:
     return (
         Resource.objects.visible_to(user)
         .filter(~Exists(ShelfEntry.objects.filter(user=user, resource=OuterRef("pk"))))
-        .exclude(pk__in=list(situation.dismissed))
+        .exclude(pk__in=dismissed)
         .exclude(pk__in=Resource.objects.edited_by(user))
     )
 
 
 def _chosen(situation: Situation) -> list[int]:
-    rows = Preferences.subjects.through.objects.filter(preferences=situation.user.pk)
-    if not (chosen := list(rows.values_list("subject", flat=True))):
+    if not (chosen := list(_chosen_subjects(situation.user.pk))):
         return []
     tree = subject_tree()
     return [below for subject in chosen for below in tree.branch(subject)]
+
+
+@prepared
+def _chosen_subjects(user_id: int) -> QuerySet:
+    return Preferences.subjects.through.objects.filter(preferences=user_id).values_list("subject", flat=True)

@@ -12,6 +12,7 @@ from accounts.models import Permission, Trust, User
 from portal.core import counters
 from portal.core.errors import NotFound
 from portal.core.models import Job
+from portal.core.prepared import prepared
 from recommender.models import Comparisons, Evaluation, Run
 from resources.models import Event, Rating, Resource
 
@@ -46,7 +47,12 @@ def run_before_live(actor: Actor) -> Run | None:
 
 
 def live_key() -> UUID | None:
-    return Run.objects.filter(state=Run.State.LIVE).values_list("key", flat=True).first()
+    return _live_keys().first()
+
+
+@prepared
+def _live_keys() -> QuerySet[Run, UUID]:
+    return Run.objects.filter(state=Run.State.LIVE).order_by().values_list("key", flat=True)
 
 
 def evaluations(actor: Actor) -> QuerySet[Evaluation]:

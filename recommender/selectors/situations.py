@@ -6,11 +6,11 @@ from datetime import datetime
 from functools import cached_property
 from zlib import crc32
 
-from django.db.models import Count, Max
-from django.utils import timezone
+from django.db.models import Count, Max, QuerySet
 
 from accounts.models import Enrolment, Trust, User
 from portal.core import counters
+from portal.core.prepared import now, prepared
 from recommender.models import Dismissal, Preferences
 from recommender.selectors.runs import live_key
 from resources.models import Resource, ShelfEntry
@@ -53,38 +53,61 @@ class Situation:
 
 
 def situations_of(users: Sequence[User]) -> list[Situation]:
-    released = Resource.objects.filter(release_at__lte=timezone.now()).aggregate(last=Max("release_at"))[
-        "last"
-    ]
-    run, library = (
-        str(live_key() or ""),
-        [counters.read(counters.VISIBILITY), released.timestamp() if released else 0],
-    )
+    released, run = _releases().first(), str(live_key() or "")
+    library = [counters.read(counters.VISIBILITY), released.timestamp() if released else 0]
     found = {user.pk: Situation(user, run, library) for user in users}
-    theirs = {"user__in": list(found)}
-    for preferences in Preferences.objects.filter(**theirs):
+    ids = list(found)
+    for preferences in _preferences(ids):
         found[preferences.pk].preferences = preferences
-    entries = ShelfEntry.objects.filter(**theirs).values_list("user")
-    for user, count, last in entries.annotate(Count("pk"), Max("last_at")):
+    for user, count, last in _touches(ids):
         found[user].touched, found[user].last_touch = count, last
-    for user, course, name in Enrolment.objects.filter(**theirs).values_list(
-        "user", "course", "course__name"
-    ):
+    for user, course, name in _courses(ids):
         found[user].courses[course] = name
-    trust = Trust.objects.filter(
-        **theirs, weight__gt=0, trusted__is_active=True, trusted__is_discounted=False
-    )
-    fields = "user", "trusted", "trusted__name", "trusted__username", "trusted__shares_likes"
-    for user, trusted, name, username, shares_likes in trust.values_list(*fields):
+    for user, trusted, name, username, shares_likes in _trusted(ids):
         if shares_likes:
             found[user].named[trusted] = name or username
         else:
             found[user].unnamed.add(trusted)
-    for user, resource, kind in (
-        Dismissal.objects.filter(**theirs).order_by("pk").values_list("user", "resource", "kind")
-    ):
+    for user, resource, kind in _dismissals(ids):
         found[user].dismissed[resource] = kind
     return list(found.values())
+
+
+@prepared
+def _releases() -> QuerySet:
+    return (
+        Resource.objects.filter(release_at__lte=now())
+        .order_by("-release_at")
+        .values_list("release_at", flat=True)
+    )
+
+
+@prepared
+def _preferences(ids: list[int]) -> QuerySet[Preferences]:
+    return Preferences.objects.filter(user__in=ids)
+
+
+@prepared
+def _touches(ids: list[int]) -> QuerySet:
+    return ShelfEntry.objects.filter(user__in=ids).values_list("user").annotate(Count("pk"), Max("last_at"))
+
+
+@prepared
+def _courses(ids: list[int]) -> QuerySet:
+    return Enrolment.objects.filter(user__in=ids).values_list("user", "course", "course__name")
+
+
+@prepared
+def _trusted(ids: list[int]) -> QuerySet:
+    trust = Trust.objects.filter(
+        user__in=ids, weight__gt=0, trusted__is_active=True, trusted__is_discounted=False
+    )
+    return trust.values_list("user", "trusted", "trusted__name", "trusted__username", "trusted__shares_likes")
+
+
+@prepared
+def _dismissals(ids: list[int]) -> QuerySet:
+    return Dismissal.objects.filter(user__in=ids).order_by("pk").values_list("user", "resource", "kind")
 
 
 def _digest(*values: object) -> int:

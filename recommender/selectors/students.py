@@ -1,32 +1,29 @@
 """Students as they are at this moment, for a trained model to score."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 
 import numpy as np
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from recommender.engine.data import NONE, Action, Events, Students
+from recommender.engine.data import NONE, Action, Events, Students, Trust
 from recommender.models import Dismissal, Preferences
 from recommender.selectors.activity import People
-from recommender.selectors.columns import Numbering, Seconds, columns, numbers
+from recommender.selectors.columns import Numbering, Seconds, numbers, prepared_columns
 from recommender.selectors.situations import Situation
 
 
-def current_students(user_ids: Iterable[int], numbering: Numbering) -> Students:
-    """In ascending order of id, and with no more than each of them lets the portal go by."""
-    people = People(np.unique(np.fromiter(user_ids, np.int64)), numbering)
-    ids, size = people.ids.tolist(), len(people.ids)
-    users, personalised, reset_at = columns(
-        Preferences.objects.filter(user__in=ids), "user", "is_personalised", Seconds("reset_at")
-    )
-    places, is_off, since = numbers(people.ids, users), np.zeros(size, bool), np.full(size, np.nan)
-    is_off[places], since[places] = personalised == 0, np.where(personalised, reset_at, np.inf)
-    remembers_all = np.isnan(since)
-    events, ratings, trust = _with_known(people), people.ratings(), people.trust()
-    profiles = people.profiles()
+def current_students(situations: Sequence[Situation], numbering: Numbering) -> Students:
+    """With no more than each of them lets the portal go by. `situations` are in ascending order of user id."""
+    people = People(np.array([situation.user.pk for situation in situations]), numbering)
+    since = np.array([_remembered_since(situation.preferences) for situation in situations])
+    is_off, remembers_all = since == np.inf, np.isnan(since)
+    events, ratings, profiles = people.events(), people.ratings(), people.profiles()
+    if any(Dismissal.Kind.KNOWN in situation.dismissed.values() for situation in situations):
+        events = _with_known(people, events)
     if is_off.any():
-        profiles = profiles.and_a_blank().take(np.where(is_off, NONE, np.arange(size)))
+        profiles = profiles.and_a_blank().take(np.where(is_off, NONE, np.arange(len(situations))))
+    trust = _heeded(people, situations)
     return Students(
         row=numbers(numbering.users, people.ids),
         profiles=profiles,
@@ -37,19 +34,22 @@ def current_students(user_ids: Iterable[int], numbering: Numbering) -> Students:
     )
 
 
-def discreetly(students: Students, situations: Sequence[Situation], numbering: Numbering) -> Students:
+def _remembered_since(preferences: Preferences) -> float:
+    if not preferences.is_personalised:
+        return np.inf
+    return preferences.reset_at.timestamp() if preferences.reset_at else np.nan
+
+
+def _heeded(people: People, situations: Sequence[Situation]) -> Trust:
     """Without the trust that would let a student's lists give away what one person liked."""
-    trust = students.trust
-    pairs = zip(trust.user.tolist(), numbering.users[trust.trusted].tolist(), strict=True)
-    heeded = [trusted in situations[place].heeded for place, trusted in pairs]
-    return replace(students, trust=trust.take(np.array(heeded, bool)))
+    trust = people.trust()
+    pairs = zip(trust.user.tolist(), people.numbering.users[trust.trusted].tolist(), strict=True)
+    return trust.take(np.array([trusted in situations[place].heeded for place, trusted in pairs], bool))
 
 
-def _with_known(people: People) -> Events:
-    """Their events, in which "I know this" counts as a view, so that their lists go on from there."""
-    events = people.events()
-    known = Dismissal.objects.filter(user__in=people.ids.tolist(), kind=Dismissal.Kind.KNOWN)
-    user, resource, time = columns(known, "user", "resource", Seconds("time"))
+def _with_known(people: People, events: Events) -> Events:
+    """“I know this” counts as a view, so that their lists go on from there."""
+    user, resource, time = _known(people.ids.tolist())
     events = Events(
         np.append(events.user, numbers(people.ids, user)),
         np.append(events.resource, numbers(people.numbering.resources, resource)),
@@ -58,3 +58,8 @@ def _with_known(people: People) -> Events:
     )
     order = np.argsort(np.nan_to_num(events.time, nan=-np.inf), kind="stable")
     return events.take(order[events.resource[order] != NONE])
+
+
+@prepared_columns("user", "resource", Seconds("time"))
+def _known(ids: list[int]) -> QuerySet:
+    return Dismissal.objects.filter(user__in=ids, kind=Dismissal.Kind.KNOWN)

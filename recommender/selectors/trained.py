@@ -1,11 +1,13 @@
 """A run's models, loaded once in each process and kept level with new uploads."""
 
 import threading
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, fields, replace
-from functools import lru_cache
+from functools import cache
 from uuid import UUID
 
 import numpy as np
+from django.db.models import QuerySet
 from scipy.sparse import issparse, vstack
 
 from portal.core import counters
@@ -18,11 +20,12 @@ from recommender.engine.robust_mf import RobustMF
 from recommender.engine.rough_cf import RoughCF
 from recommender.models import Run
 from recommender.selectors.catalogue import catalogue_of
-from recommender.selectors.columns import Numbering, columns, numbers
+from recommender.selectors.columns import Numbering, numbers, prepared_columns
 from recommender.selectors.model_files import read_file
 from resources.models import Resource
 
 NUMBERING = "numbering"
+LARGE = 2000  # resources, from which a request should not wait for a run to load
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,8 @@ class Trained:
 
     def learnt(self, students: Students) -> Students:
         """The students, less what concerns resources uploaded since the run."""
+        if len(self.numbering.resources) == self.n_learnt:
+            return students
         events, ratings, profiles = students.events, students.ratings, students.profiles
         return replace(
             students,
@@ -67,18 +72,41 @@ def read_trained(key: UUID) -> Trained:
     )
 
 
-def trained_until_now(key: UUID) -> Trained:
-    """With the uploads since. Raises DamagedModel."""
+def trained_until_now(key: UUID, *, wait: bool) -> Trained:
+    """With the uploads since. Without `wait`, it may be those of the run before. Raises DamagedModel."""
     revision = counters.read(counters.VISIBILITY)
     with _lock:
-        return _loaded(key).at(revision)
+        return _loaded().run(key, wait).at(revision)
+
+
+class _Loader:
+    """Checking a large run's files takes a while, and fetching them longer, so a thread does it."""
+
+    def __init__(self) -> None:
+        self._current: _Loaded | None = None
+        self._coming: tuple[UUID, Future[Trained]] | None = None
+
+    def run(self, key: UUID, wait: bool) -> "_Loaded":
+        current = self._current
+        if current and current.run.key == key:
+            return current
+        if not self._coming or self._coming[0] != key:
+            thread = ThreadPoolExecutor(1)
+            self._coming = key, thread.submit(read_trained, key)
+            thread.shutdown(wait=False)
+        reading = self._coming[1]
+        if current and current.run.n_learnt >= LARGE and not wait and not reading.done():
+            return current
+        self._coming = None
+        self._current = _Loaded(reading.result())
+        return self._current
 
 
 class _Loaded:
-    def __init__(self, key: UUID) -> None:
-        self._run = self._current = read_trained(key)
+    def __init__(self, run: Trained) -> None:
+        self.run = self._current = run
         self._revision: int | None = None
-        self._ids, self._uploads = catalogue_of(Resource.objects.none(), self._run.numbering.users)
+        self._ids, self._uploads = catalogue_of(Resource.objects.none(), self.run.numbering.users)
         self._revisions = np.zeros(0)
 
     def at(self, revision: int) -> Trained:
@@ -89,9 +117,8 @@ class _Loaded:
 
     def _catch_up(self) -> None:
         """Only new and changed texts are analysed."""
-        numbering = self._run.numbering
-        since = Resource.objects.filter(pk__gt=int(numbering.resources.max(initial=0))).order_by("-pk")
-        ids, revisions = columns(since[: Run.MOST_UPLOADS], "pk", "revision")[:, ::-1]
+        numbering = self.run.numbering
+        ids, revisions = _newest(int(numbering.resources.max(initial=0)))[:, ::-1]
         if np.array_equal(ids, self._ids) and np.array_equal(revisions, self._revisions):
             return
         places = numbers(self._ids, ids)
@@ -103,14 +130,19 @@ class _Loaded:
         self._ids, self._uploads = all_ids[order], _joined(self._uploads, places[is_same], read).take(order)
         self._revisions = revisions[np.searchsorted(ids, self._ids)]
         self._current = replace(
-            self._run,
+            self.run,
             numbering=replace(numbering, resources=np.append(numbering.resources, self._ids)),
-            daily=self._run.daily.with_uploads(self._uploads),
+            daily=self.run.daily.with_uploads(self._uploads),
         )
 
 
 _lock = threading.Lock()
-_loaded = lru_cache(maxsize=1)(_Loaded)
+_loaded = cache(_Loader)
+
+
+@prepared_columns("pk", "revision")
+def _newest(after_id: int) -> QuerySet:
+    return Resource.objects.filter(pk__gt=after_id).order_by("-pk")[: Run.MOST_UPLOADS]
 
 
 def _joined(earlier: Catalogue, kept: Ints, later: Catalogue) -> Catalogue:

@@ -33,14 +33,14 @@ class Chooser:
 
     def daily(self, without: Sequence[int] = ()) -> list[dict[str, Any]]:
         length = max(DAILY_LENGTH - len(without), DAILY_LENGTH // 2)
-        if self._batch:
-            return self._stamped(self._batch.daily(length, without))
+        if self.batch:
+            return self._stamped(self.batch.daily(length, without))
         return self._stamped([starter_picks(situation, length, without) for situation in self.situations])
 
     def shelf(self, shelf: Shelf) -> list[dict[str, Any]]:
         wanted = [_has_grounds(shelf, situation) for situation in self.situations]
-        if any(wanted) and shelf != Shelf.NEW and self._batch:
-            lists = self._batch.shelf(shelf, SHELF_LENGTH)
+        if any(wanted) and shelf != Shelf.NEW and self.batch:
+            lists = self.batch.shelf(shelf, SHELF_LENGTH)
             return self._stamped(
                 [picks if is_wanted else [] for picks, is_wanted in zip(lists, wanted, strict=True)]
             )
@@ -50,15 +50,15 @@ class Chooser:
         )
 
     @cached_property
-    def _batch(self) -> "Batch | None":
+    def batch(self) -> "Batch | None":
         if not self.situations[0].run:
             return None
         # Here, so that commands which merely load the URLs do not wait for the engine.
         from recommender.selectors.model_picks import Batch
-        from recommender.services.serving import live_models
+        from recommender.services.serving import models_at_hand
 
-        trained = live_models()
-        for situation in self.situations:  # A damaged run may just have given way.
+        trained = models_at_hand()
+        for situation in self.situations:  # A damaged run may just have given way, or a new one be loading.
             situation.stamp["run"] = str(trained.key) if trained else ""
         return Batch(trained, self.situations) if trained else None
 

@@ -10,26 +10,28 @@ from dataclasses import dataclass, replace
 from typing import cast
 
 import numpy as np
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from scipy.sparse import diags_array
 
-from accounts.actors import Actor, signed_in
+from accounts.actors import Actor, require_system, signed_in
 from accounts.models import StudyGroup, User
-from accounts.selectors.groups import members_of
 from portal.core import counters
 from portal.core.errors import NotFound
+from portal.core.outages import in_passing
+from portal.core.prepared import prepared
 from recommender.engine import groups as engine
 from recommender.engine.data import NONE, Bools, Floats, Students
 from recommender.engine.model import Model
+from recommender.engine.sparse import with_values
 from recommender.models import GroupList, Preferences
+from recommender.selectors.columns import numbers
 from recommender.selectors.group_lists import in_order
 from recommender.selectors.runs import live_key
 from recommender.selectors.situations import situations_of
-from recommender.selectors.students import current_students, discreetly
+from recommender.selectors.students import current_students
 from recommender.selectors.trained import Trained
-from recommender.services.serving import live_models
+from recommender.services.serving import models_at_hand
 from resources.models import Placement, Resource
 from resources.selectors.masks import visible_among
 
@@ -38,28 +40,60 @@ LENGTH = 50
 
 def group_list(*, actor: Actor, group: StudyGroup) -> list[int]:
     """The ids of the resources on the list of a group from `get_group`, as it stands now."""
-    members = members_of(group)
+    members = group.members
     if signed_in(actor) not in members:
         raise NotFound(_("This study group does not exist, or you are not in it."))
-    steering = Preferences.objects.filter(user__in=members)
-    off = set(steering.filter(is_personalised=False).values_list("user", flat=True))
-    resets = list(steering.exclude(reset_at=None).order_by("pk").values_list("user", "reset_at"))
+    return in_order(group, _chosen(group, members))
+
+
+def prepare_group_list(*, actor: Actor, group: StudyGroup) -> None:
+    require_system(actor)
+    if members := group.members:
+        _chosen(group, members)
+
+
+def _chosen(group: StudyGroup, members: list[User]) -> list[int]:
+    steering = list(_steering([user.pk for user in members]))
+    off = {user for user, is_personalised, _reset_at in steering if not is_personalised}
+    resets = [(user, reset_at) for user, _is_personalised, reset_at in steering if reset_at]
     heard = sorted((user for user in members if user.pk not in off), key=lambda user: user.pk)
     # Until there is a model the list reads no member's activity, so it can follow every change to the library.
     run = live_key() or counters.read(counters.VISIBILITY)
     source = timezone.localdate(), run, [user.pk for user in members], sorted(off), resets
     stamp = hashlib.sha256(repr(source).encode()).hexdigest()
     # One is kept for each fusion, so that switching to and fro brings no newer one either.
-    stored = group.lists.filter(fusion=group.fusion, stamp=stamp).first()
-    if stored is None:
-        trained = live_models()
-        ids = _fused(trained, members, heard, engine.Fusion(group.fusion)) if trained and heard else []
-        if len(ids) < LENGTH:
-            ids = list(dict.fromkeys(ids + _for_anyone(members, heard)))[:LENGTH]
-        stored, _created = GroupList.objects.update_or_create(
-            group=group, fusion=group.fusion, defaults={"stamp": stamp, "resource_ids": ids}
+    if (stored := _stored(group.pk, str(group.fusion), stamp).first()) is not None:
+        return stored
+    trained = models_at_hand()
+    ids = _fused(trained, members, heard, engine.Fusion(group.fusion)) if trained and heard else []
+    if len(ids) < LENGTH:
+        ids = list(dict.fromkeys(ids + _for_anyone(members, heard)))[:LENGTH]
+    if trained and trained.key != run:  # The live run is still loading, and its list should not wait a day.
+        return ids
+    with in_passing():
+        GroupList.objects.bulk_create(
+            [GroupList(group=group, fusion=group.fusion, stamp=stamp, resource_ids=ids)],
+            update_conflicts=True,
+            unique_fields=["group", "fusion"],
+            update_fields=["stamp", "resource_ids"],
         )
-    return in_order(group, stored.resource_ids)
+    return ids
+
+
+@prepared
+def _steering(user_ids: list[int]) -> QuerySet:
+    return (
+        Preferences.objects.filter(user__in=user_ids)
+        .order_by("pk")
+        .values_list("user", "is_personalised", "reset_at")
+    )
+
+
+@prepared
+def _stored(group_id: int, fusion: str, stamp: str) -> QuerySet:
+    return GroupList.objects.filter(group=group_id, fusion=fusion, stamp=stamp).values_list(
+        "resource_ids", flat=True
+    )
 
 
 @dataclass(frozen=True)
@@ -82,19 +116,18 @@ def _fused(
 ) -> list[int]:
     """Trust among members sets their weights, and nothing else."""
     numbering, trust_model = trained.numbering, trained.stars.base
-    students = current_students((user.pk for user in heard), numbering)
     situations, inside = situations_of(heard), {user.pk for user in members}
     for situation in situations:
         # Members' likes are blanked below, so they are no crowd for an outsider to hide in.
         situation.unnamed -= inside
         situation.heeded = (situation.heeded - inside) | {user.pk for user in heard}
-    students = discreetly(students, situations, numbering)
-    outsiders = ~np.isin(numbering.users, list(inside))
-    likes = (diags_array(outsiders.astype(np.float32)) @ trust_model.likes).tocsr()
+    likes = with_values(trust_model.likes, trust_model.likes.data)
+    for row in np.setdiff1d(numbers(numbering.users, list(inside)), NONE):
+        likes.data[likes.indptr[row] : likes.indptr[row + 1]] = 0
     best = engine.group_list(
         cast(Model, _WithoutEachOther(trained.daily)),
         replace(trust_model, likes=likes),
-        students,
+        current_students(situations, numbering),
         LENGTH,
         np.logical_and.reduce([visible_among(user, numbering.resources) for user in members]),
         fusion,

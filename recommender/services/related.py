@@ -6,11 +6,11 @@ from accounts.actors import Actor, active_user
 from recommender.engine.data import NONE
 from recommender.models import Shelf
 from recommender.selectors.columns import numbers
-from recommender.selectors.model_picks import LEAST_RATINGS, Batch
-from recommender.selectors.situations import situations_of
+from recommender.selectors.model_picks import LEAST_RATINGS
 from recommender.selectors.trained import Trained
 from recommender.services.impressions import record_impressions
-from recommender.services.serving import live_models
+from recommender.services.serving import models_at_hand
+from recommender.services.tastes import stars_for
 from resources.models import Resource
 from resources.selectors.cards import cards
 from resources.selectors.masks import visible_among
@@ -38,17 +38,13 @@ def estimated_stars(*, actor: Actor, resource: Resource) -> float | None:
     user = active_user(actor)
     if not user or resource.rating_count < LEAST_RATINGS or resource.owner_id == user.pk:
         return None
-    rated = list(user.ratings.values_list("resource", flat=True))
-    if len(rated) < LEAST_RATINGS or resource.pk in rated or not (found := _placed(resource)):
+    if not (found := _placed(resource)):
         return None
     trained, number = found
-    student = trained.learnt(Batch(trained, situations_of([user])).students)
-    if number >= trained.n_learnt or len(student.ratings) < LEAST_RATINGS:
-        return None
-    return float(trained.stars.estimate(student, np.array([0]), np.array([number]))[0])
+    return stars_for(user, trained, number) if number < trained.n_learnt else None
 
 
 def _placed(resource: Resource) -> tuple[Trained, int] | None:
-    trained = live_models()
+    trained = models_at_hand()
     number = int(numbers(trained.numbering.resources, [resource.pk])[0]) if trained else NONE
     return (trained, number) if trained and number != NONE else None

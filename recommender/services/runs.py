@@ -51,7 +51,7 @@ def start_run(*, actor: Actor, instead: bool = False, force: bool = False, lists
         prepares_lists=lists,
         facts=present_facts(SYSTEM),
     )
-    owe_steps(run, [Run.Stage.GATHER])
+    owe_steps(run, [Run.Stage.GATHER, *(f"{Run.Stage.GATHER} {shard}" for shard in run.text_shards)])
     if actor is not SYSTEM:
         audit.record(actor, "run.started", run)
     return run
@@ -81,7 +81,9 @@ def give_up_on_lost_steps(*, actor: Actor) -> None:
 
 
 def owe_steps(run: Run, steps: list[str]) -> None:
-    run.steps, run.finished_at = steps, None if steps else timezone.now()
+    """Besides those that it owes already. With none left, the run is finished."""
+    run.steps += steps
+    run.finished_at = None if run.steps else timezone.now()
     run.save()
     for step in steps:
         jobs.enqueue(STEP_JOB, run_id=run.pk, step=step)
@@ -91,7 +93,7 @@ def end_run(run: Run, state: Run.State, error: str = "") -> None:
     """One that is already published stays so: lists that it did not prepare are made when they are asked for."""
     if run.state == Run.State.TRAINING:
         run.state = state
-    run.error = error or run.error
+    run.error, run.steps = error or run.error, []
     owe_steps(run, [])
 
 

@@ -21,15 +21,20 @@ from recommender.engine.integrity import findings
 from recommender.engine.integrity.screen import screen
 from recommender.models import Ring, RingMember, RingTarget, Screening
 from recommender.selectors.columns import Numbering, numbers
-from recommender.selectors.dataset import portal_dataset
+from recommender.selectors.dataset import PortalDataset, portal_dataset, with_present_discounts
 from recommender.selectors.rings import accounts_to_discount, decided_accounts
 from recommender.services.rings import RING_CHANGES, request_screening
 from resources.models import Event, Rating, Resource
 from resources.services.notifications import notify
 
 
-def screen_accounts(*, actor: Actor) -> None:
-    """Bring the open rings, and with them who is discounted, up to date. Moderators' decisions stand."""
+def screen_accounts(
+    *, actor: Actor, majors: Sequence[str] = (), last_resource: int | None = None
+) -> PortalDataset:
+    """Bring the open rings, and with them who is discounted, up to date. Moderators' decisions stand.
+
+    Returns what it read, as `portal_dataset` does without text, so that a run need not read it again.
+    """
     require_system(actor)
     changes = counters.read(RING_CHANGES)
     reached = Screening(
@@ -38,7 +43,7 @@ def screen_accounts(*, actor: Actor) -> None:
         last_event=Event.objects.aggregate(last=Max("pk"))["last"] or 0,
         last_rating=Rating.objects.aggregate(last=Max("pk"))["last"] or 0,
     )
-    portal = portal_dataset(actor, text=False)
+    portal = portal_dataset(actor, text=False, majors=majors, last_resource=last_resource)
     confirmed, cleared = (
         set(numbers(portal.numbering.users, list(ids))) - {NONE} for ids in decided_accounts()
     )
@@ -48,10 +53,11 @@ def screen_accounts(*, actor: Actor) -> None:
         if counters.read(RING_CHANGES) != changes + 1:
             # A moderator decided meanwhile, so these findings may contradict that.
             request_screening(actor=actor)
-            return
-        _keep(found, portal.numbering)
-        discount_accounts(actor=actor, user_ids=accounts_to_discount())
-        reached.save()
+        else:
+            _keep(found, portal.numbering)
+            discount_accounts(actor=actor, user_ids=accounts_to_discount())
+            reached.save()
+    return with_present_discounts(portal)
 
 
 def _keep(found: Sequence[findings.Ring], numbering: Numbering) -> None:

@@ -9,15 +9,20 @@ from recommender.selectors.trained import Trained, trained_until_now
 from recommender.services.runs import drop_old_copies, report_damage
 
 
-def live_models() -> Trained | None:
+def models_at_hand() -> Trained | None:
+    """For a request: the run before goes on serving while this process loads a large new one."""
+    return live_models(wait=False)
+
+
+def live_models(*, wait: bool = True) -> Trained | None:
     """None before the first run, and while no run's files are whole."""
     while key := live_key():
         try:
-            trained = trained_until_now(key)
+            trained = trained_until_now(key, wait=wait)
         except DamagedModel as error:
             report_damage(key, error)
         else:
-            _tidy_once_for(key)
+            _tidy_once_for(trained.key)
             return trained
     return None
 

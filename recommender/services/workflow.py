@@ -1,40 +1,46 @@
 """A run, as stages of jobs: gather the data, fit each model, judge and publish, prepare each shard's lists.
 
-The jobs of a stage may run on any number of workers, and whichever finishes last begins the next stage.
+Jobs may run on any number of workers, and whichever finishes the last that others wait for asks for those.
 """
 
 import logging
 from dataclasses import asdict
 
-from django.core.files import File
-from django.core.files.storage import default_storage
-from django.db import OperationalError, transaction
+from django.db import transaction
 
 from accounts.actors import SYSTEM, Actor, require_system
-from recommender.engine import storage
-from recommender.engine.daily import compare
+from portal.core.outages import outage_behind
+from recommender.engine.daily import Daily, compare
+from recommender.engine.daily.parts import Parts
 from recommender.engine.data import Dataset
 from recommender.engine.model import Settings
 from recommender.engine.registry import FOR_FORECASTS, FOR_LISTS, FOR_RATINGS
-from recommender.engine.training import DISCOUNTED_FROM, train, without
+from recommender.engine.training import counted, train
 from recommender.models import Run
 from recommender.selectors.clusters import describe_clusters
 from recommender.selectors.columns import numbers
-from recommender.selectors.dataset import portal_dataset
-from recommender.selectors.model_files import cached_path, read_file, storage_name
+from recommender.selectors.model_files import cached_path, read_file
 from recommender.selectors.runs import live_key, present_facts
-from recommender.selectors.trained import NUMBERING, Trained, read_trained
+from recommender.selectors.trained import Trained, read_trained
 from recommender.services import runs
-from recommender.services.preparing import prepare_lists, shard_bounds
-from recommender.services.screening import screen_accounts
+from recommender.services.gathering import DATA, gather_activity, gather_texts, gathered
+from recommender.services.model_files import drop_file, write_file
+from recommender.services.preparing import (
+    group_shard_bounds,
+    prepare_group_lists,
+    prepare_lists,
+    shard_bounds,
+)
 from recommender.services.serving import live_models
 
 logger = logging.getLogger(__name__)
 
-DATA = "data"
 GATHER, FIT, JUDGE, LISTS = Run.Stage
-# The slowest first, so that several workers finish together.
-SERVED = (FOR_LISTS, "interest-gru", FOR_FORECASTS, "rough-cf", FOR_RATINGS, "robust-mf")
+PART = f"{FIT} {FOR_LISTS} "  # and the name of one of its `Parts`
+# So that workers finish together, the slowest model starts at once, beside the parts of `daily`. The quick ones
+# are kept back, to be fitted while `daily` learns from its parts.
+FIRST = ("interest-gru",)
+AFTER_THE_PARTS = (FOR_LISTS, FOR_FORECASTS, FOR_RATINGS, "robust-mf", "rough-cf")
 
 
 def run_step(*, actor: Actor, run_id: int, step: str) -> None:
@@ -45,9 +51,9 @@ def run_step(*, actor: Actor, run_id: int, step: str) -> None:
     runs.step_begun.send(Run, run=run)
     try:
         _finish(run, step, _work(actor, run, *step.split()))
-    except OperationalError:
-        raise  # The database may come back, and the job is tried again.
     except Exception as error:
+        if outage_behind(error):
+            raise  # It passes, and the job is tried again.
         with transaction.atomic():
             runs.lock_runs()
             run.refresh_from_db()
@@ -62,14 +68,26 @@ def run_step(*, actor: Actor, run_id: int, step: str) -> None:
 
 def _work(actor: Actor, run: Run, stage: str, *arguments: str) -> dict:
     """What the step adds to the run's report."""
-    if stage == GATHER:
-        return _gather(actor, run)
-    if stage == JUDGE:
-        return _judge(run)
-    if stage == FIT:
-        _write(run, arguments[0], train(arguments[0], *_gathered(run)))
-    else:
-        prepare_lists(actor=actor, first_id=int(arguments[0]), last_id=int(arguments[1]))
+    match stage, arguments:
+        case Run.Stage.GATHER, ():
+            return gather_activity(actor=actor, run=run)
+        case Run.Stage.GATHER, (shard,):
+            gather_texts(actor=actor, run=run, shard=int(shard))
+        case Run.Stage.FIT, (name, part):
+            write_file(run.key, f"{name}-{part}", Parts.of(*_counted(run)).fit(part))
+        case Run.Stage.FIT, (name,) if name == FOR_LISTS:
+            ahead = {part: read_file(run.key, f"{name}-{part}", dict) for part in run.report["parts"]}
+            write_file(run.key, name, Daily.fit(*_counted(run), ahead=ahead))
+        case Run.Stage.FIT, (name,):
+            write_file(run.key, name, train(name, *gathered(run, text=False)))
+        case Run.Stage.JUDGE, ():
+            return _judge(run)
+        case Run.Stage.LISTS, (first, last):
+            for name in _working_files(run):  # this host's copies
+                cached_path(run.key, name).unlink(missing_ok=True)
+            prepare_lists(actor=actor, first_id=int(first), last_id=int(last))
+        case Run.Stage.LISTS, ("groups", first, last):
+            prepare_group_lists(actor=actor, first_id=int(first), last_id=int(last))
     return {}
 
 
@@ -81,52 +99,43 @@ def _finish(run: Run, step: str, report: dict) -> None:
         return
     run.steps.remove(step)
     run.report |= report
-    if run.steps:
-        run.save()
-    elif step == GATHER:
+    if step == GATHER:
         # The screen has just marked accounts, which this run already heeds.
         run.facts["discounted"] = present_facts(SYSTEM)["discounted"]
-        runs.owe_steps(run, [f"{FIT} {name}" for name in SERVED])
-    elif step.startswith(FIT):
-        runs.owe_steps(run, [JUDGE])
-    elif step == JUDGE:
-        if (
-            run.is_forced
-            or live_key() is None
-            or not report["comparison"]
-            or report["comparison"]["no_worse"]
-        ):
+    if step == JUDGE:
+        comparison = report["comparison"]
+        if run.is_forced or live_key() is None or not comparison or comparison["no_worse"]:
             runs.publish(run)
         else:
             run.state = Run.State.REFUSED
-        shards = shard_bounds() if run.prepares_lists else []
-        runs.owe_steps(run, [f"{LISTS} {first} {last}" for first, last in shards])
-        transaction.on_commit(lambda: _drop_data(run), robust=True)
-    else:
-        runs.owe_steps(run, [])
+        transaction.on_commit(lambda: _drop_working_files(run), robust=True)
+    runs.owe_steps(run, _unblocked(run, step))
 
 
-def _gather(actor: Actor, run: Run) -> dict:
-    """Read the database once, so that every model is numbered alike."""
-    screen_accounts(actor=actor)
-    live = live_models()
-    found = portal_dataset(actor, majors=live.numbering.majors if live else ())
-    data = found.data
-    _write(run, NUMBERING, asdict(found.numbering))
-    _write(run, DATA, {"data": data, "settings": found.settings})
-    sizes = {"users": data.n_users, "resources": data.n_resources, "discounted": int(found.discounted.sum())}
-    return {"sizes": sizes | {name: len(getattr(data, name)) for name in ("events", "ratings", "trust")}}
+def _unblocked(run: Run, finished: str) -> list[str]:
+    """The steps that waited for this one, if it was the last that they waited for."""
+    first, later = ([f"{FIT} {name}" for name in names] for names in (FIRST, AFTER_THE_PARTS))
+    if finished.startswith(PART):
+        return [] if any(step.startswith(PART) for step in run.steps) else later
+    if run.steps:
+        return []
+    if finished.startswith(GATHER):
+        return first + ([PART + name for name in run.report["parts"]] or later)
+    if finished.startswith(FIT):
+        return [JUDGE]
+    if finished != JUDGE or not run.prepares_lists:
+        return []
+    students = [f"{LISTS} {low} {high}" for low, high in shard_bounds()]
+    return students + [f"{LISTS} groups {low} {high}" for low, high in group_shard_bounds()]
 
 
-def _gathered(run: Run) -> tuple[Dataset, Settings]:
-    gathered = read_file(run.key, DATA, dict)
-    return gathered["data"], gathered["settings"]
+def _counted(run: Run) -> tuple[Dataset, Settings]:
+    data, settings = gathered(run, text=True)
+    return counted(data, settings), settings
 
 
 def _judge(run: Run) -> dict:
-    new, (data, settings) = read_trained(run.key), _gathered(run)
-    if settings.suspicion is not None:
-        data = without(data, settings.suspicion >= DISCOUNTED_FROM)
+    new, (data, _) = read_trained(run.key), _counted(run)
     report, live = new.daily.report, live_models()
     return {
         "figures": report.figures and asdict(report.figures),
@@ -143,14 +152,10 @@ def _comparison(new: Trained, live: Trained, data: Dataset) -> dict:
     return asdict(compare(new.daily, live.daily, data, users, resources))
 
 
-def _write(run: Run, name: str, content: object) -> None:
-    path, stored = cached_path(run.key, name), storage_name(run.key, name)
-    storage.save(content, path)
-    default_storage.delete(stored)  # from an attempt that was cut short
-    with path.open("rb") as file:
-        default_storage.save(stored, File(file))
+def _working_files(run: Run) -> list[str]:
+    return [DATA, *(f"{FOR_LISTS}-{part}" for part in run.report["parts"])]
 
 
-def _drop_data(run: Run) -> None:
-    default_storage.delete(storage_name(run.key, DATA))
-    cached_path(run.key, DATA).unlink(missing_ok=True)
+def _drop_working_files(run: Run) -> None:
+    for name in _working_files(run):
+        drop_file(run.key, name)

@@ -18,6 +18,7 @@ from recommender.services import preparing, workflow
 from recommender.services.runs import start_run
 from recommender.services.serving import live_models
 from recommender.tasks.runs import recompute_if_stale
+from resources.models import Resource
 from tests import campus
 from tests.recommender.school import daily, later, recompute, share_of, studied
 
@@ -96,6 +97,8 @@ def test_workers_share_the_steps_in_any_order_and_nothing_is_live_until_all_mode
     untrained, monkeypatch
 ):
     monkeypatch.setattr(preparing, "SHARD", 6)
+    monkeypatch.setattr(Run, "TEXTS_A_SHARD", Resource.objects.latest("pk").pk // 2 + 1)
+    monkeypatch.setattr(Run, "LARGE_FROM", 0)
     run, stages = start_run(actor=SYSTEM), []
     while run.steps:
         stages.append((run.stage, len(run.steps), live_models() is not None))
@@ -104,7 +107,8 @@ def test_workers_share_the_steps_in_any_order_and_nothing_is_live_until_all_mode
         for step in [*reversed(run.steps), run.steps[0]]:
             workflow.run_step(actor=SYSTEM, run_id=run.pk, step=step)
         run.refresh_from_db()
-    assert stages == [("gather", 1, False), ("fit", 6, False), ("judge", 1, False), ("lists", 3, True)]
+    fitting = [("fit", 7, False), ("fit", 5, False)]  # the GRU with six parts of `daily`, and then the rest
+    assert stages == [("gather", 3, False), *fitting, ("judge", 1, False), ("lists", 3, True)]
     assert StudentLists.objects.count() == 16
 
 

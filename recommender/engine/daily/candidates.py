@@ -9,7 +9,7 @@ from recommender.engine.blocks import top_k
 from recommender.engine.daily.moment import Moment, Reading
 from recommender.engine.daily.signals import Signals
 from recommender.engine.data import NONE, Bools, Floats, Ints
-from recommender.engine.sparse import row_maxima, row_numbers
+from recommender.engine.sparse import row_maxima, row_numbers, row_sizes
 
 LENGTH = 100
 FOR_OTHER_SUBJECTS = 6
@@ -81,11 +81,11 @@ def _votes(readings: list[Reading], allowed: Bools) -> Floats:
         total[~open_to] = -np.inf
     starts, is_allowed = np.arange(len(votes)) * len(counted), allowed.ravel()
     for say, scores in proposals:
-        if isinstance(scores, csr_array):
-            counts = np.diff(scores.indptr)
-            cells = np.repeat(starts, counts) + scores.indices
+        if isinstance(scores, csr_array) and scores.nnz:
+            counts = row_sizes(scores)
+            cells = starts.repeat(counts) + scores.indices
             best = np.maximum(row_maxima(scores, scores.data * is_allowed.take(cells)), LEAST_BEST)
-            np.add.at(votes.ravel(), cells, scores.data * np.repeat(say / best, counts))
+            np.add.at(votes.ravel(), cells, scores.data * (say / best).repeat(counts))
     return votes
 
 

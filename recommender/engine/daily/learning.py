@@ -1,6 +1,6 @@
 """A run: hide visits, try the costly signals, learn the ranker, and measure it on held-out visits."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,23 +11,16 @@ from recommender.engine.blocks import blocks, top_k
 from recommender.engine.content import Content
 from recommender.engine.daily.fitting import Linear, fit_linear, fit_network, scores
 from recommender.engine.daily.lessons import Lessons
+from recommender.engine.daily.parts import WHOLE, Parts
 from recommender.engine.daily.ranker import Ranker
 from recommender.engine.daily.report import Contribution, Figures, Report
-from recommender.engine.daily.signals import (
-    Signals,
-    applicable_methods,
-    cheap_signals,
-    method_signals,
-    prior_weights,
-)
+from recommender.engine.daily.signals import Signals, method_signals, prior_weights
 from recommender.engine.daily.variety import arrange
-from recommender.engine.daily.visits import PAGE, Visits, before, folds, found, ndcg
-from recommender.engine.data import Dataset, Floats, Ints
-from recommender.engine.model import Settings
+from recommender.engine.daily.visits import PAGE, Visits, before, found, ndcg
+from recommender.engine.data import Floats, Ints
 
 LEAST_VISITS = 20  # to learn anything
 LEAST_FOR_NETWORKS = 2500
-LEAST_FOR_TRIAL = 200
 TRIAL_VISITS = 2500
 WORTH_ITS_COST = 0.005  # the least fall in loss for each visit, for which a method is kept
 PARTS = 5
@@ -45,39 +38,37 @@ class Member:
 
 
 def learn(
-    data: Dataset, settings: Settings, content: Content, without: Collection[str]
+    parts: Parts, content: Content, ahead: Mapping[str, Signals]
 ) -> tuple[Signals, Ranker | None, Report]:
-    random = np.random.default_rng(settings.seed)
-    hidden, methods = folds(data, random), [name for name in applicable_methods(data) if name not in without]
+    """`ahead` holds any of the parts that were fitted elsewhere."""
+    data, settings, hidden, methods = parts.data, parts.settings, parts.hidden, parts.methods
 
-    def cheap(part: Dataset) -> Signals:
-        return {name: signal for name, signal in cheap_signals(part, data).items() if name not in without}
+    def part(name: str) -> Signals:
+        return ahead[name] if name in ahead else parts.fit(name)
 
     if sum(map(len, hidden)) < LEAST_VISITS:
-        signals = cheap(data)
+        signals = part(WHOLE)
         unmeasured = tuple(Contribution(name, name in signals, None) for name in [*signals, *methods])
         nothing = Visits(np.zeros(0, int), np.zeros(0), csr_array((0, data.n_resources)))
         return signals, None, Report(None, unmeasured, 0, nothing, np.zeros(0))
 
-    part = before(data, hidden[0])
-    first, refused = cheap(part), dict[str, float | None].fromkeys(methods)
-    if len(hidden[0]) >= LEAST_FOR_TRIAL and methods:
-        first |= method_signals(methods, part, data, settings, {})
+    first, refused = part("0"), dict[str, float | None].fromkeys(methods)
+    if parts.on_trial:
+        first = first | {name: part(name)[name] for name in methods}
         refused = _trial(Lessons.of(data, content, [hidden[0].take(slice(TRIAL_VISITS))], [first]), methods)
         first = {name: signal for name, signal in first.items() if name not in refused}
     kept = [name for name in methods if name not in refused]
 
     def each_folds_signals() -> Iterator[Signals]:
         yield first
-        for fold in hidden[1:]:
-            part = before(data, fold)
-            yield cheap(part) | method_signals(kept, part, data, settings, {})
+        for number, fold in enumerate(hidden[1:], 1):
+            yield part(str(number)) | method_signals(kept, before(data, fold), data, settings, {})
 
     lessons = Lessons.of(data, content, hidden, each_folds_signals())
-    ranker, members = _fit_ranker(lessons, random)
+    ranker, members = _fit_ranker(lessons, parts.random)
     report = _report(lessons, content, members, list(first), refused)
     del lessons  # its features are most of a run's memory
-    return cheap(data) | method_signals(kept, data, data, settings, first), ranker, report
+    return part(WHOLE) | method_signals(kept, data, data, settings, first), ranker, report
 
 
 def _trial(lessons: Lessons, methods: list[str]) -> dict[str, float | None]:

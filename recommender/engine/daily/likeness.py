@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from recommender.engine.daily.moment import Features, Moment, Reading, Reasons, Signal, at, one_by_one, where
 from recommender.engine.data import DAY, NONE, Floats, Ints
 from recommender.engine.model import Cause, Reason
-from recommender.engine.sparse import dense, totals_by_code
+from recommender.engine.sparse import dense, totals_by_code, with_values
 
 LEAST_MATCH = 0.05  # a smaller cosine is a stray word in common
 
@@ -103,7 +103,8 @@ class Stated(Signal):
     def _fit(self, moment: Moment) -> Floats | csr_array | None:
         content, profiles = moment.content, moment.students.profiles
         if self.cause == Cause.COURSE and profiles.enrolled.nnz:
-            return profiles.enrolled[:, : moment.n_resources].minimum(1)
+            enrolled = profiles.enrolled[:, : moment.n_resources]
+            return with_values(enrolled, enrolled.data.clip(max=1))
         if self.cause == Cause.SUBJECT and profiles.subjects.nnz:
             chosen = dense(profiles.subjects, content.n_subjects)
             return np.pad(chosen, ((0, 0), (0, 1))).take(content.subject, axis=1)

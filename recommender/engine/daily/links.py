@@ -41,9 +41,8 @@ class Links(Signal):
                 shares = history.data[rows] * self.table[history.indices[rows], resources[pair[rows]]]
                 rows = rows[np.lexsort((-shares, pair[rows]))]
                 sources[linked] = history.indices[rows[run_starts(pair[rows])]]
-            return [
-                None if source == NONE else Reason(Cause(self.cause), source) for source in sources.tolist()
-            ]
+            cause = Cause(self.cause)
+            return [None if source == NONE else Reason(cause, source) for source in sources.tolist()]
 
         return Reading(
             describe, explain, tuple((say, scores[view]) for view, say in self.views.items() if say)

@@ -1,6 +1,6 @@
 """`daily`: the list that students get."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
@@ -12,6 +12,7 @@ from recommender.engine.content import Content
 from recommender.engine.daily.candidates import LENGTH, ShortList, short_list
 from recommender.engine.daily.learning import learn
 from recommender.engine.daily.moment import Moment, at
+from recommender.engine.daily.parts import Parts
 from recommender.engine.daily.ranker import Ranker
 from recommender.engine.daily.reasons import explain
 from recommender.engine.daily.report import Report
@@ -47,11 +48,17 @@ class Daily(Model):
     report: Report
 
     @classmethod
-    def fit(cls, data: Dataset, settings: Settings, without: Collection[str] = ()) -> Self:
-        """`without` names signals to leave out, to measure what they add."""
+    def fit(
+        cls,
+        data: Dataset,
+        settings: Settings,
+        without: Collection[str] = (),
+        ahead: Mapping[str, Signals] | None = None,
+    ) -> Self:
+        """`without` names signals to leave out, to measure what they add. `ahead` holds `Parts` already fitted."""
         content = Content.fit(data, settings)
         with one_thread():
-            signals, ranker, report = learn(data, settings, content, without)
+            signals, ranker, report = learn(Parts.of(data, settings, without), content, ahead or {})
         unproven = (data.touched().sum(axis=0) < FRESH_UNTIL_PEOPLE).astype(np.float32)
         last = np.fmax.reduce(np.concatenate([data.events.time, data.ratings.time]), initial=-np.inf)
         return cls(data.n_resources, content, signals, ranker, unproven, float(last), report)
@@ -79,7 +86,7 @@ class Daily(Model):
             short, lists, fresh = self._serve(moment, open_to, length, faded)
             places, resources = np.nonzero(lists != NONE)[0], lists[lists != NONE]
             reasons = self._explain(moment, short, places, resources)
-            for place, resource, why in zip(places, resources.tolist(), reasons, strict=True):
+            for place, resource, why in zip(places.tolist(), resources.tolist(), reasons, strict=True):
                 moved_up = (Reason(Cause.NEW),) if resource == fresh[place] else ()
                 picks[block[place]].append(Pick(resource, moved_up + why))
         return picks

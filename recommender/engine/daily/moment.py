@@ -96,7 +96,8 @@ class Signal(ABC):
 
 
 def where(evidence: Bools, cause: Cause) -> Reasons:
-    return [Reason(cause) if seen else None for seen in evidence]
+    reason = Reason(cause)
+    return [reason if seen else None for seen in evidence.tolist()]
 
 
 def one_by_one(explain: Callable[[Ints, Ints], Reasons]) -> Callable[[Ints, Ints], Reasons]:

@@ -1,6 +1,6 @@
 """Why each listed resource is there: the signals without which its score would fall the most."""
 
-from collections import defaultdict
+from operator import itemgetter
 
 import numpy as np
 
@@ -24,9 +24,10 @@ def explain(short: ShortList, ranker: Ranker, places: Ints, resources: Ints) -> 
     named: list[list[tuple[float, Reason]]] = [[] for _ in resources]
     for column, reading in enumerate(short.readings.values()):
         if len(rows := np.flatnonzero(matters[:, column])):
-            for row, reason in zip(rows, reading.explain(places[rows], resources[rows]), strict=True):
+            reasons = reading.explain(places[rows], resources[rows])
+            for row, lift, reason in zip(rows.tolist(), lifts[rows, column].tolist(), reasons, strict=True):
                 if reason:
-                    named[row].append((lifts[row, column], reason))
+                    named[row].append((lift, reason))
     return [_strongest(reasons) for reasons in named]
 
 
@@ -46,8 +47,11 @@ def _lifts(short: ShortList, ranker: Ranker, places: Ints, resources: Ints) -> F
 
 
 def _strongest(reasons: list[tuple[float, Reason]]) -> tuple[Reason, ...]:
-    totals, examples = defaultdict[Cause, float](float), dict[Cause, Reason]()
-    for lift, reason in sorted(reasons, key=lambda pair: -pair[0]):
-        totals[reason.cause] += lift
+    totals: dict[Cause, float] = {}
+    examples: dict[Cause, Reason] = {}
+    for lift, reason in sorted(reasons, key=itemgetter(0), reverse=True):
+        totals[reason.cause] = totals.get(reason.cause, 0) + lift
         examples.setdefault(reason.cause, reason)
-    return tuple(examples[cause] for cause in sorted(totals, key=lambda cause: -totals[cause])[:MOST_REASONS])
+    return tuple(
+        examples[cause] for cause in sorted(totals, key=totals.__getitem__, reverse=True)[:MOST_REASONS]
+    )

@@ -1,6 +1,6 @@
 """The rules that turn scores into pages of ten that are worth coming back to."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -50,7 +50,7 @@ def expose(listed: Ints, fresh: int) -> Ints:
 def _pages(subjects: list[int], twins: dict[int, set[int]], length: int) -> list[int]:
     waiting, listed = list(range(len(subjects))), list[int]()
     while waiting and len(listed) < length:
-        page, taken = list[int](), Counter[int]()
+        page, taken = list[int](), defaultdict[int, int](int)
         for most, distinct in ((MOST_OF_A_SUBJECT, True), (PAGE, True), (PAGE, False)):
             for place in waiting:
                 if len(page) == PAGE:
@@ -60,7 +60,7 @@ def _pages(subjects: list[int], twins: dict[int, set[int]], length: int) -> list
                     page.append(place)
                     taken[subjects[place]] += 1
         listed += page
-        waiting = [place for place in waiting if place not in page]
+        waiting = sorted(set(waiting).difference(page))
     return listed[:length]
 
 
