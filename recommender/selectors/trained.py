@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from scipy.sparse import issparse, vstack
 
 from portal.core import counters
+from portal.core.errors import Unavailable
 from recommender.engine.daily import Daily
 from recommender.engine.data import NONE, Catalogue, Ints, Students
 from recommender.engine.forest import Forest
@@ -72,11 +73,15 @@ def read_trained(key: UUID) -> Trained:
     )
 
 
-def trained_until_now(key: UUID, *, wait: bool) -> Trained:
-    """With the uploads since. Without `wait`, it may be those of the run before. Raises DamagedModel."""
+def trained_until_now(key: UUID, *, wait: bool) -> Trained | None:
+    """With the uploads since. Raises DamagedModel.
+
+    Without `wait` it may give the run before, or nothing, while the files are on their way or out of reach.
+    """
     revision = counters.read(counters.VISIBILITY)
     with _lock:
-        return _loaded().run(key, wait).at(revision)
+        loaded = _loaded().run(key, wait)
+        return loaded.at(revision) if loaded else None
 
 
 class _Loader:
@@ -85,8 +90,9 @@ class _Loader:
     def __init__(self) -> None:
         self._current: _Loaded | None = None
         self._coming: tuple[UUID, Future[Trained]] | None = None
+        self._is_out_of_reach = False
 
-    def run(self, key: UUID, wait: bool) -> "_Loaded":
+    def run(self, key: UUID, wait: bool) -> "_Loaded | None":
         current = self._current
         if current and current.run.key == key:
             return current
@@ -95,10 +101,16 @@ class _Loader:
             self._coming = key, thread.submit(read_trained, key)
             thread.shutdown(wait=False)
         reading = self._coming[1]
-        if current and current.run.n_learnt >= LARGE and not wait and not reading.done():
+        is_slow = self._is_out_of_reach or (current and current.run.n_learnt >= LARGE)
+        if is_slow and not wait and not reading.done():
             return current
         self._coming = None
-        self._current = _Loaded(reading.result())
+        try:
+            self._current, self._is_out_of_reach = _Loaded(reading.result()), False
+        except Unavailable:
+            self._is_out_of_reach = True
+            if wait:
+                raise
         return self._current
 
 

@@ -8,6 +8,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import cast
+from uuid import UUID
 
 import numpy as np
 from django.db.models import Count, QuerySet
@@ -68,7 +69,9 @@ def _chosen(group: StudyGroup, members: list[User]) -> list[int]:
     ids = _fused(trained, members, heard, engine.Fusion(group.fusion)) if trained and heard else []
     if len(ids) < LENGTH:
         ids = list(dict.fromkeys(ids + _for_anyone(members, heard)))[:LENGTH]
-    if trained and trained.key != run:  # The live run is still loading, and its list should not wait a day.
+    if isinstance(run, UUID) and not (
+        trained and trained.key == run
+    ):  # It is on its way, and will do better.
         return ids
     with in_passing():
         GroupList.objects.bulk_create(

@@ -5,7 +5,6 @@ import shutil
 from contextlib import suppress
 from uuid import UUID
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Q
 from django.dispatch import Signal
@@ -134,6 +133,9 @@ def report_damage(key: UUID, error: Exception) -> None:
 
 def drop_old_files(*, actor: Actor) -> None:
     """Files are kept for the live run, the one before it, and the latest if that was refused."""
+    # Here, since it needs NumPy and every command loads this module.
+    from recommender.services.model_files import drop_files
+
     require_system(actor)
     latest = Run.objects.exclude(finished_at=None).first()
     spare = [run_before_live(actor), latest if latest and latest.state == Run.State.REFUSED else None]
@@ -144,14 +146,6 @@ def drop_old_files(*, actor: Actor) -> None:
     if latest:
         Run.objects.filter(has_files=False, pk__lte=latest.pk - RUNS_KEPT).delete()
     drop_old_copies()
-
-
-def drop_files(key: UUID) -> None:
-    folder = Run(key=key).folder
-    with suppress(FileNotFoundError):
-        for name in default_storage.listdir(folder)[1]:
-            default_storage.delete(f"{folder}/{name}")
-        default_storage.delete(folder)
 
 
 def drop_old_copies() -> None:

@@ -10,7 +10,7 @@ from recommender.services.runs import drop_old_copies, report_damage
 
 
 def models_at_hand() -> Trained | None:
-    """For a request: the run before goes on serving while this process loads a large new one."""
+    """For a request: the run before, if any, serves while a large new one loads or storage is away."""
     return live_models(wait=False)
 
 
@@ -22,7 +22,8 @@ def live_models(*, wait: bool = True) -> Trained | None:
         except DamagedModel as error:
             report_damage(key, error)
         else:
-            _tidy_once_for(trained.key)
+            if trained:
+                _tidy_once_for(trained.key)
             return trained
     return None
 

@@ -24,7 +24,7 @@ from recommender.selectors.runs import live_key, present_facts
 from recommender.selectors.trained import Trained, read_trained
 from recommender.services import runs
 from recommender.services.gathering import DATA, gather_activity, gather_texts, gathered
-from recommender.services.model_files import drop_file, write_file
+from recommender.services.model_files import drop_file, drop_files, write_file
 from recommender.services.preparing import (
     group_shard_bounds,
     prepare_group_lists,
@@ -63,7 +63,7 @@ def run_step(*, actor: Actor, run_id: int, step: str) -> None:
     if run.finished_at:
         runs.drop_old_files(actor=actor)
         if not run.has_files:  # it was stopped, and cleared away, while this step was still writing
-            runs.drop_files(run.key)
+            drop_files(run.key)
 
 
 def _work(actor: Actor, run: Run, stage: str, *arguments: str) -> dict:
