@@ -30,8 +30,10 @@ REDIS_PATIENCE = {"socket_connect_timeout": 1, "socket_timeout": 3}
 def celery_app() -> "Celery":
     from celery import Celery
 
+    # With its prefix, the embedded broker's address would choose kombu's own transport instead of ours.
+    address = settings.BROKER_URL.removeprefix("sqla+")
     # The Django fix-up would put the current folder on sys.path, where it can shadow our packages.
-    app = Celery("studyshelf", broker=settings.BROKER_URL, fixups=[])
+    app = Celery("studyshelf", broker=address, fixups=[])
     app.conf.update(
         broker_transport="portal.core.broker_file:Transport" if _is_embedded() else None,
         task_ignore_result=True,

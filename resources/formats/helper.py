@@ -17,6 +17,7 @@ IDLE_SECONDS = 30
 
 
 def main() -> None:
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # If whoever asked has died, this ends without a word.
     while select.select([sys.stdin], [], [], IDLE_SECONDS)[0] and (line := sys.stdin.readline()):
         name, arguments, seconds, memory = json.loads(line)
         # Imported before the fork, so that the next file of this kind finds it loaded.
