@@ -18,6 +18,7 @@ TEACHERS_PAGES = [
     "/teach/?q={word}",
     "/teach/new/",
     "/teach/upload/",
+    "/teach/ticks/groups/?groups_like={digits}",
     "/teach/trash/",
     "/resources/{taught}/",
     "/resources/{taught}/edit/",

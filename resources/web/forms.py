@@ -5,14 +5,13 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from accounts.actors import Actor
-from accounts.models import Course, StudyGroup
-from accounts.selectors.audiences import courses_run_by, groups_reached_by
 from portal.core.web.forms import IdField, MomentInput
-from resources.models import Version, Visibility
+from resources.models import Resource, Version, Visibility
 from resources.models.details import Language, Level, ResourceType
-from resources.selectors.audience import Audience
+from resources.selectors.audience import Audience, audience_of
 from resources.selectors.browsing import Sort
 from resources.selectors.subjects import SubjectTree
+from resources.web.ticks import offer, show_what_was_looked_for
 
 
 class TagsField(forms.CharField):
@@ -123,15 +122,6 @@ class AudienceForm(forms.Form):
     visibility = forms.ChoiceField(
         label=_("Who can see it"), choices=Visibility, initial=Visibility.CAMPUS, widget=forms.RadioSelect
     )
-    courses = forms.ModelMultipleChoiceField(
-        Course.objects.none(), label=_("Courses"), required=False, widget=forms.CheckboxSelectMultiple
-    )
-    groups = forms.ModelMultipleChoiceField(
-        StudyGroup.objects.none(),
-        label=_("Study groups"),
-        required=False,
-        widget=forms.CheckboxSelectMultiple,
-    )
     release_at = forms.DateTimeField(
         label=_("Release time"),
         required=False,
@@ -139,20 +129,15 @@ class AudienceForm(forms.Form):
         help_text=_("Until then, only you and your co-editors see it. Leave it empty to release at once."),
     )
 
-    def __init__(self, *, actor: Actor, current: Audience | None = None, **options: Any) -> None:
+    def __init__(self, *, actor: Actor, resource: Resource | None = None, **options: Any) -> None:
         super().__init__(**options)
-        now = current or Audience()
-        self.initial = {"visibility": now.visibility, "release_at": now.release_at, **self.initial}
-        self._offer("courses", courses_run_by(actor), now.courses)
-        self._offer("groups", groups_reached_by(actor), now.groups)
+        self.initial = vars(audience_of(resource) if resource else Audience()) | dict(self.initial)
+        offer(self, "courses", actor, resource, label=_("Courses"))
+        offer(self, "groups", actor, resource, label=_("Study groups"))
 
-    def _offer(self, name: str, choices: Any, chosen: frozenset[int]) -> None:
-        self.initial.setdefault(name, list(chosen))
-        offered = choices | choices.model.objects.filter(pk__in=chosen)
-        if offered.exists():
-            self.fields[name].queryset = offered  # type: ignore[attr-defined]
-        else:
-            del self.fields[name]
+    def clean(self) -> None:
+        if self.cleaned_data.get("visibility") == Visibility.PRIVATE:  # The boxes are hidden otherwise.
+            show_what_was_looked_for(self)
 
     def choices(self) -> dict[str, Any]:
         """Fields of `Audience`."""
@@ -164,6 +149,10 @@ class AudienceForm(forms.Form):
             "visibility": self.cleaned_data["visibility"],
             "release_at": self.cleaned_data["release_at"],
         } | ids
+
+
+class TicksAboutForm(forms.Form):
+    resource = IdField(required=False)
 
 
 class PersonAccessForm(forms.Form):

@@ -29,5 +29,6 @@ urlpatterns = [
     path("notifications/", browsing.notifications, name="notifications"),
     path("teach/", browsing.own, name="own"),
     path("teach/new/", editing.new, name="new"),
+    path("teach/ticks/<slug:name>/", sharing.ticks, name="ticks"),
     path("teach/trash/", browsing.trash, name="trash"),
 ]

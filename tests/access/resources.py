@@ -48,6 +48,10 @@ RULES = [
     Rule("resources:delete", CONTROLLERS, "post", one),
     Rule("resources:undelete", CONTROLLERS, "post", trashed),
     Rule("resources:purge", CONTROLLERS, "post", trashed),
+    Rule("resources:ticks", TEACHERS, args=lambda world: ["groups"]),
+    Rule(
+        "resources:ticks", CONTROLLERS, args=lambda w: ["courses"], data=lambda w: {"resource": w.resource.pk}
+    ),
     Rule("resources:sharing", CONTROLLERS, args=one),
     Rule("resources:sharing", CONTROLLERS, "post", one, given(visibility="public")),
     Rule(

@@ -6,13 +6,13 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from accounts.actors import Actor
-from accounts.selectors.audiences import courses_run_by, groups_reached_by
 from portal.core.web.forms import MomentInput
 from resources.models import Visibility
 from resources.models.details import Language, Level, Licence, ResourceType
 from resources.selectors.outline import sections_run_by
 from resources.services.bulk import Outcome, edit_many, place_many, share_many
 from resources.web.forms import SubjectField, TagsField, detail_field
+from resources.web.ticks import offer, show_what_was_looked_for
 
 KEEP, CLEAR = ("", _("Keep as it is")), ("none", _("Clear it"))
 
@@ -65,25 +65,13 @@ class AudienceForm(BulkForm):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        courses, groups = courses_run_by(self.actor), groups_reached_by(self.actor)
-        self._offer(
-            courses,
-            add_courses=_("Share with these courses"),
-            remove_courses=_("Stop sharing with these courses"),
-        )
-        self._offer(
-            groups,
-            add_groups=_("Share with these study groups"),
-            remove_groups=_("Stop sharing with these study groups"),
-        )
-
-    def _offer(self, rows: Any, **labels: Any) -> None:
-        for name, label in labels.items() if rows.exists() else ():
-            self.fields[name] = forms.ModelMultipleChoiceField(
-                rows, label=label, required=False, widget=forms.CheckboxSelectMultiple
-            )
+        offer(self, "add_courses", self.actor, label=_("Share with these courses"))
+        offer(self, "remove_courses", self.actor, label=_("Stop sharing with these courses"))
+        offer(self, "add_groups", self.actor, label=_("Share with these study groups"))
+        offer(self, "remove_groups", self.actor, label=_("Stop sharing with these study groups"))
 
     def clean(self) -> None:
+        show_what_was_looked_for(self)
         if self.cleaned_data.get("release_at") and self.cleaned_data.get("release_now"):
             self.add_error("release_now", _("Choose either a release time or this."))
 
