@@ -2,7 +2,7 @@ from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.urls import URLPattern, URLResolver, include, path
 from django.views.i18n import set_language
-from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+from drf_spectacular.views import SpectacularSwaggerSplitView
 
 from portal.core.web.schema import KeptSchema
 
@@ -15,7 +15,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("recommender.web.api_urls")),
     path("", include("recommender.web.groups.api_urls")),
     path("", include("portal.web.api")),
-    path("schema/", SpectacularAPIView.as_view(generator_class=KeptSchema), name="schema"),
+    path("schema/", KeptSchema.as_view(), name="schema"),
     path(
         "docs/",
         SpectacularSwaggerSplitView.as_view(url_name="api:schema", template_name="api_docs.html"),

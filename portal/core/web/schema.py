@@ -1,17 +1,28 @@
 from functools import lru_cache
 from typing import Any
 
-from django.utils.translation import get_language
+from django.conf import settings
+from django.http import HttpResponse
+from django.utils import translation
 from drf_spectacular.generators import SchemaGenerator
+from drf_spectacular.utils import extend_schema
+from drf_spectacular.views import SCHEMA_KWARGS, SpectacularAPIView
+from rest_framework.request import Request
 
 
-class KeptSchema(SchemaGenerator):
-    """Building the OpenAPI schema takes a second or two, and anyone may ask for it."""
+class KeptSchema(SpectacularAPIView):
+    """The OpenAPI schema of this API, as YAML or, with `?format=json`, as JSON."""
 
-    def get_schema(self, request: Any = None, public: bool = False) -> dict[str, Any]:
-        return _schema(get_language())
+    @extend_schema(**SCHEMA_KWARGS)
+    def get(self, request: Request, *args: Any, **kwargs: Any) -> HttpResponse:
+        renderer, asked = request.accepted_renderer, request.query_params.get("lang", "")
+        language = asked if asked in dict(settings.LANGUAGES) else translation.get_language()
+        name = {"Content-Disposition": f'inline; filename="schema.{renderer.format}"'}
+        return HttpResponse(_written(renderer.__class__, language), renderer.media_type, headers=name)
 
 
-@lru_cache(maxsize=2)
-def _schema(language: str) -> dict[str, Any]:
-    return SchemaGenerator().get_schema(public=True)
+@lru_cache
+def _written(renderer: Any, language: str) -> bytes:
+    """Building and writing it takes a second or two, and anyone may ask for it."""
+    with translation.override(language):
+        return renderer().render(SchemaGenerator().get_schema(public=True), renderer.media_type, {})
