@@ -591,6 +591,7 @@ class Migration(migrations.Migration):
                 (
                     "resource",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="entries",
                         to="resources.resource",
@@ -1084,5 +1085,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="version",
             constraint=models.UniqueConstraint(fields=("resource", "number"), name="version_once"),
+        ),
+        migrations.AddIndex(
+            model_name="shelfentry",
+            index=models.Index(fields=["resource", "user", "opened", "completed"], name="entry_by_resource"),
         ),
     ]

@@ -35,7 +35,7 @@ class ShelfEntry(models.Model):
     """Where one user stands with one resource. There is a row for whatever they have touched or rated."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="shelf", db_index=False)
-    resource = models.ForeignKey(Resource, models.CASCADE, related_name="entries")
+    resource = models.ForeignKey(Resource, models.CASCADE, related_name="entries", db_index=False)
     opened = models.BooleanField(default=False)
     favourite = models.BooleanField(default=False)
     planned = models.BooleanField(default=False)
@@ -47,6 +47,8 @@ class ShelfEntry(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "resource"], name="shelved_once")]
+        # A resource's count of learners and an assignment's progress read the index alone.
+        indexes = [models.Index(fields=["resource", "user", "opened", "completed"], name="entry_by_resource")]
 
     def __str__(self) -> str:
         return f"{self.user_id} with {self.resource_id}"

@@ -1,12 +1,11 @@
-"""What is due, and how far students have come with it."""
+"""What is due, and for whom."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -15,8 +14,9 @@ from accounts.models import Course, Enrolment, Membership, Permission, StudyGrou
 from accounts.selectors.audiences import courses_run_by
 from portal.core.errors import Forbidden, NotFound
 from portal.core.prepared import prepared
-from resources.models import AssignedResource, Assignment, Resource, ResourceQuerySet, ShelfEntry
+from resources.models import AssignedResource, Assignment, Resource, ResourceQuerySet
 from resources.selectors.cards import cards
+from resources.selectors.titles import titled
 
 # How long unfinished work stays before a student's eyes after its date.
 OVERDUE_SHOWN = timedelta(days=14)
@@ -38,13 +38,6 @@ class Work:
         return self.completed == len(self.resources)
 
 
-@dataclass(frozen=True)
-class Tally:
-    resource: Resource
-    opened: int
-    completed: int
-
-
 def _for(actor: Actor) -> Q:
     user = signed_in(actor)
     courses = user.enrolments.filter(is_teacher=False).values("course")
@@ -61,29 +54,46 @@ def _run_by(actor: Actor) -> Q:
     return Q(course__in=taught) | (Q(teacher=user) & (Q(course=None) | Q(course__in=courses_run_by(user))))
 
 
+def _about(what: Course | StudyGroup | Resource | None) -> Q:
+    field = {Course: "course", StudyGroup: "group", Resource: "items__resource"}
+    return Q(**{field[type(what)]: what}) if what else Q()
+
+
 def _assignments(which: Q) -> QuerySet[Assignment]:
     found = Assignment.objects.filter(which).select_related("course", "group", "teacher")
     return found.order_by("-due_on", "-pk")
 
 
+@prepared
 def assignments_for(actor: Actor) -> QuerySet[Assignment]:
     """Those with something in them that the actor may see, latest date first."""
     visible = Resource.objects.visible_to(actor).filter(assigned__assignment=OuterRef("pk"))
     return _assignments(_for(actor)).filter(Exists(visible))
 
 
-def assignments_run_by(actor: Actor) -> QuerySet[Assignment]:
-    return _assignments(_run_by(actor)).filter(is_withdrawn=False)
+@prepared
+def assignments_run_by(actor: Actor, audience: Course | StudyGroup | None = None) -> QuerySet[Assignment]:
+    return _assignments(_run_by(actor) & _about(audience)).filter(is_withdrawn=False)
 
 
 def get_assignment(actor: Actor, assignment_id: int) -> Assignment:
-    if assignment := _assignments(_for(actor) | _run_by(actor)).filter(pk=assignment_id).first():
+    if assignment := _reached(actor, assignment_id).first():
         return assignment
     raise NotFound(_("This assignment does not exist, or it is not for you."))
 
 
 def may_run(actor: Actor, assignment: Assignment) -> bool:
-    return Assignment.objects.filter(_run_by(actor), pk=assignment.pk).exists()
+    return bool(_run(actor, assignment))
+
+
+@prepared
+def _reached(actor: Actor, assignment_id: int) -> QuerySet[Assignment]:
+    return _assignments(_for(actor) | _run_by(actor)).filter(pk=assignment_id)
+
+
+@prepared
+def _run(actor: Actor, assignment: Assignment) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(_run_by(actor), pk=assignment.pk)
 
 
 def get_run_assignment(actor: Actor, assignment_id: int) -> Assignment:
@@ -125,9 +135,7 @@ def due_work(actor: Actor, course: Course | None = None, group: StudyGroup | Non
 
 @prepared
 def _current(actor: Actor, since: date, about: Course | StudyGroup | Resource | None) -> QuerySet[Assignment]:
-    field = {Course: "course", StudyGroup: "group", Resource: "items__resource"}
-    narrowed = Q(**{field[type(about)]: about}) if about else Q()
-    return _assignments(_for(actor) & narrowed).filter(due_on__gte=since).reverse()
+    return _assignments(_for(actor) & _about(about)).filter(due_on__gte=since).reverse()
 
 
 def students_of(actor: Actor, assignment: Assignment) -> QuerySet[User]:
@@ -143,36 +151,12 @@ def students_of(actor: Actor, assignment: Assignment) -> QuerySet[User]:
     )
 
 
-def progress_of_students(actor: Actor, work: Work) -> QuerySet[User]:
-    """Each with how many of the resources they have `opened` and `completed`; those furthest behind first."""
-    students = students_of(actor, get_run_assignment(actor, work.assignment.pk))
-    entries = ShelfEntry.objects.filter(user=OuterRef("pk"), resource__in=work.resources).values("user")
-    counted = students.annotate(opened=_count(entries, "opened"), completed=_count(entries, "completed"))
-    return counted.order_by("completed", "opened", "username")
-
-
-def progress_of_resources(actor: Actor, work: Work) -> list[Tally]:
-    students = students_of(actor, get_run_assignment(actor, work.assignment.pk))
-    entries = ShelfEntry.objects.filter(user__in=students, resource__in=work.resources).values_list(
-        "resource"
-    )
-    counts = entries.annotate(
-        seen=Count("pk", filter=Q(opened=True)), done=Count("pk", filter=Q(completed=True))
-    )
-    by_resource = {resource: numbers for resource, *numbers in counts}
-    return [Tally(resource, *by_resource.get(resource.pk, (0, 0))) for resource in work.resources]
-
-
 def resources_to_assign(actor: Actor, matching: str, course_id: int | None) -> ResourceQuerySet:
     """Those whose title matches; otherwise the course's; otherwise the actor's own."""
     visible = Resource.objects.visible_to(actor).order_by("-pk")
     if matching:
-        return visible.filter(title__icontains=matching)
+        return visible.filter(pk__in=titled([matching]))
     placed = visible.filter(placements__section__course=course_id or 0)
     if placed.exists():
         return placed.order_by("placements__section__position", "placements__position")
     return visible.filter(owner=active_user(actor))
-
-
-def _count(entries: QuerySet, mark: str) -> Coalesce:
-    return Coalesce(Subquery(entries.filter(**{mark: True}).annotate(count=Count("pk")).values("count")), 0)

@@ -6,21 +6,19 @@ from dataclasses import astuple, dataclass
 from datetime import date, datetime, time, timedelta
 from typing import Any, Self
 
-from django.db import models
+from django.db import connection, models
 from django.db.models import (
-    Case,
     Count,
-    Expression,
     F,
+    IntegerField,
     Min,
     OuterRef,
     Q,
     QuerySet,
     Subquery,
     Sum,
-    Value,
-    When,
 )
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -80,7 +78,8 @@ def count_activity(resources: ResourceQuerySet, period: Period, students: QueryS
     counted = events.exclude(by__in=discounted) if students is None else events.filter(by__in=students)
 
     steps, lines = [Totals() for _start in starts], defaultdict[int, Totals](Totals)
-    step = Case(When(time=None, then=Value(-1)), default=_step_of(edges))
+    sql, moments = _step_of([connection.ops.adapt_datetimefield_value(edge) for edge in edges])
+    step = RawSQL(f'CASE WHEN "time" IS NULL THEN -1 ELSE {sql} END', moments, IntegerField())
 
     def totals_of(resource_id: int, index: int) -> list[Totals]:
         return [lines[resource_id], steps[index]] if index >= 0 else [lines[resource_id]]
@@ -121,10 +120,16 @@ def _first_time(model: type[Event | Rating]) -> Subquery:
     return Subquery(timed.order_by("time").values("time")[:1])
 
 
-def _step_of(edges: Sequence[datetime], offset: int = 0) -> Expression:
-    """The number of a row's step, by binary search in SQL. On SQLite, `Trunc` would call Python for every row."""
+def _step_of(edges: Sequence[object], offset: int = 0) -> tuple[str, list[object]]:
+    """SQL and parameters for the number of a row's step, by binary search.
+
+    On SQLite, `Trunc` would call Python for every row; and built of `Case`, this takes longer than the query.
+    """
     if len(edges) == 1:
-        return Value(offset)
+        return str(offset), []
     middle = len(edges) // 2
-    before, after = _step_of(edges[:middle], offset), _step_of(edges[middle:], offset + middle)
-    return Case(When(time__lt=edges[middle], then=before), default=after)
+    (before, early), (after, late) = (
+        _step_of(edges[:middle], offset),
+        _step_of(edges[middle:], offset + middle),
+    )
+    return f'CASE WHEN "time" < %s THEN {before} ELSE {after} END', [edges[middle], *early, *late]

@@ -69,8 +69,8 @@ class TicksField(forms.ModelMultipleChoiceField):
         self.resource = resource
         self.reached: QuerySet = reach(actor)
         if resource:
-            sharing = self.reached.model.objects.filter(shares__resource=resource).values("pk")
-            self.reached |= self.reached.model.objects.filter(pk__in=sharing)
+            every = self.reached.model._default_manager
+            self.reached |= every.filter(pk__in=every.filter(shares__resource=resource).values("pk"))
         super().__init__(self.reached, required=False, **options)
 
     @cached_property

@@ -1,6 +1,7 @@
 """Assignments, for students and for their teachers."""
 
-from django.db.models import QuerySet
+from typing import Any
+
 from drf_spectacular.utils import extend_schema
 from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
@@ -11,10 +12,11 @@ from portal.core.web.api import Pages, checked, paged
 from recommender.web.groups import serializers as s
 from resources.models import Assignment
 from resources.selectors import assignments as selectors
+from resources.selectors import progress
 from resources.services.assignments import assign_resources, change_assignment
 
 
-def _paged(request: Request, assignments: QuerySet[Assignment]) -> Response:
+def _paged(request: Request, assignments: Any) -> Response:
     pages = Pages()
     works = selectors.with_resources(request.user, pages.paginate_queryset(assignments, request) or [])
     return pages.get_paginated_response(s.AssignmentSerializer(works, many=True).data)
@@ -64,4 +66,4 @@ class Progress(GenericAPIView):
         [work] = selectors.with_resources(
             request.user, [selectors.get_assignment(request.user, assignment_id)]
         )
-        return paged(request, selectors.progress_of_students(request.user, work), s.StudentProgressSerializer)
+        return paged(request, progress.Progress(request.user, work), s.StudentProgressSerializer)

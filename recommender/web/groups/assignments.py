@@ -14,6 +14,7 @@ from portal.core.web.forms import cleaned, posted, refusals_shown_in
 from portal.core.web.replies import offer_undo, page_of
 from recommender.web.groups.forms import AssignmentForm, LinkedFromForm, TermsForm
 from resources.selectors import assignments as selectors
+from resources.selectors.progress import Progress
 from resources.services.assignments import assign_resources, change_assignment
 
 STUDENTS_A_PAGE = 50
@@ -52,10 +53,11 @@ def assignment(request: HttpRequest, assignment_id: int) -> HttpResponse:
     [work] = selectors.with_resources(request.user, [selectors.get_assignment(request.user, assignment_id)])
     if not selectors.may_run(request.user, work.assignment):
         return render(request, "groups/assignment.html", {"work": work})
+    progress = Progress(request.user, work)
     context = {
         "work": work,
-        "page": page_of(request, selectors.progress_of_students(request.user, work), STUDENTS_A_PAGE),
-        "tallies": selectors.progress_of_resources(request.user, work),
+        "page": page_of(request, progress, STUDENTS_A_PAGE),
+        "tallies": progress.by_resource,
     }
     return render(request, "groups/progress.html", context)
 

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
-
 from accounts.actors import Actor, active_user
 from accounts.models import Course, StudyGroup
 from accounts.selectors.groups import own_groups
@@ -22,9 +20,7 @@ def assignments_holding(actor: Actor, resource: Resource) -> list[Assignment]:
 
 
 def assignments_set(actor: Actor, audience: Course | StudyGroup) -> list[assignments.Work]:
-    kind = "course" if isinstance(audience, Course) else "group"
-    latest: QuerySet[Assignment] = assignments.assignments_run_by(actor).filter(**{kind: audience})
-    return assignments.with_resources(actor, latest[:LATEST_SHOWN])
+    return assignments.with_resources(actor, assignments.assignments_run_by(actor, audience)[:LATEST_SHOWN])
 
 
 def groups_of(actor: Actor) -> list[StudyGroup]:
