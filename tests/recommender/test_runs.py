@@ -1,6 +1,9 @@
+import os
 import shutil
+from contextlib import contextmanager
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from django.core.management import CommandError, call_command
 from django.utils import timezone
@@ -12,11 +15,12 @@ from recommender.engine import storage
 from recommender.engine.daily import Daily
 from recommender.models import Comparisons, Run, StudentLists
 from recommender.selectors import trained
+from recommender.selectors.dataset import portal_dataset
 from recommender.selectors.model_files import cached_path, read_file
 from recommender.selectors.runs import NIGHTLY_HOUR
 from recommender.services import preparing, workflow
 from recommender.services.runs import start_run
-from recommender.services.serving import live_models
+from recommender.services.serving import live_models, models_at_hand
 from recommender.tasks.runs import recompute_if_stale
 from resources.models import Resource
 from tests import campus
@@ -40,6 +44,18 @@ def restart(home):
     """As a web process on a new host would find things."""
     trained._loaded.cache_clear()
     shutil.rmtree(home / "cache" / "models")
+
+
+@contextmanager
+def storage_that_stalls(key):
+    """Opening a pipe waits for its other end."""
+    path = cached_path(key, "daily")
+    path.unlink()
+    os.mkfifo(path)
+    try:
+        yield
+    finally:
+        path.write_bytes(b"")
 
 
 def test_recompute_publishes_a_run_and_prepares_lists_and_can_be_quiet(untrained, capsys):
@@ -110,6 +126,24 @@ def test_workers_share_the_steps_in_any_order_and_nothing_is_live_until_all_mode
     fitting = [("fit", 7, False), ("fit", 5, False)]  # the GRU with six parts of `daily`, and then the rest
     assert stages == [("gather", 3, False), *fitting, ("judge", 1, False), ("lists", 3, True)]
     assert StudentLists.objects.count() == 16
+
+
+def test_a_run_reads_changed_texts_again_and_ends_up_as_if_it_had_read_them_all(school, monkeypatch):
+    monkeypatch.setattr(Run, "TEXTS_A_SHARD", Resource.objects.latest("pk").pk // 3 + 1)
+    Resource.objects.filter(pk=school.finance.lessons[0].pk).update(title="Volcanoes")
+    campus.resource(school.teacher, "Glaciers")
+    recompute("--no-lists", "--force")
+    content, afresh = live_models().daily.content, portal_dataset(SYSTEM).data.catalogue.terms
+    assert (content.vectors(np.arange(37)) != content.text_vectors(afresh)).nnz == 0
+
+
+def test_pages_go_on_with_the_run_before_until_a_large_one_has_loaded(school, monkeypatch):
+    monkeypatch.setattr(trained, "LARGE", 0)
+    before = live_models().key
+    recompute("--no-lists", "--force")
+    with storage_that_stalls(Run.objects.first().key):
+        assert models_at_hand().key == before
+    assert live_models().key == models_at_hand().key != before
 
 
 def test_a_worse_run_stays_out_until_an_admin_takes_it(school, admin):

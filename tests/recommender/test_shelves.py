@@ -1,5 +1,18 @@
+import numpy as np
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from accounts.actors import SYSTEM
 from accounts.models import Trust, User
 from recommender.models import Impression, ShelfDay, StudentLists
+from recommender.selectors.columns import numbers
+from recommender.selectors.situations import situations_of
+from recommender.selectors.students import current_students
+from recommender.services.preparing import prepare_lists
+from recommender.services.related import estimated_stars
+from recommender.services.serving import live_models
+from recommender.services.steering import reset_history
 from recommender.tasks.lists import prune_impressions
 from tests import campus
 from tests.recommender.school import daily, ids, later, results, share_of, shelf
@@ -78,6 +91,24 @@ def test_an_estimate_needs_ratings_on_both_sides_and_gives_way_to_ones_own(schoo
     assert (
         stars(api, lessons[4]) is stars(api, lessons[-1]) is stars(campus.api_of(student), lessons[6]) is None
     )
+
+
+def test_an_estimate_from_a_prepared_taste_is_the_models_own_and_follows_ratings_and_a_fresh_start(school):
+    student, lesson = school.finance.students[0], school.finance.lessons[6]
+    lesson.refresh_from_db()
+    prepare_lists(actor=SYSTEM, first_id=student.pk, last_id=student.pk)
+    trained = live_models()
+    now = current_students(situations_of([student]), trained.numbering)
+    literal = trained.stars.estimate(now, np.array([0]), numbers(trained.numbering.resources, [lesson.pk]))[0]
+
+    with CaptureQueriesContext(connection) as queries:
+        assert estimated_stars(actor=student, resource=lesson) == pytest.approx(literal, abs=1e-4)
+    assert len(queries) == 4  # the live run, the uploads since, their ratings and their taste
+
+    student.ratings.update(stars=1)
+    assert estimated_stars(actor=student, resource=lesson) < literal - 0.1
+    reset_history(actor=student)
+    assert estimated_stars(actor=student, resource=lesson) is None
 
 
 def test_similar_resources_hold_new_uploads_and_only_what_the_reader_may_see(school, student):

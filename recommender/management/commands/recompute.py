@@ -19,7 +19,7 @@ from recommender.models import Run
 from recommender.selectors.runs import runs
 from recommender.services.runs import give_up_on_lost_steps, start_run, step_begun
 
-MEMORY_EACH = 1.5 * 2**30
+MEMORY_EACH = 3 * 2**30  # twice what one takes at campus size
 MOST_PROCESSES = 8  # More would only wait for the slowest model.
 NICENESS = 10  # as a training worker's: pages come first
 
@@ -81,11 +81,11 @@ def _work_on(run: Run, looked_at: Callable[[Run], None] = lambda run: None) -> R
 
 
 def _room() -> int:
-    """For how many processes this machine has room beside its workers, in half its memory."""
+    """For how many processes this machine has room beside its workers."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     workers = heartbeats.living().filter(duty=TRAINING, process__startswith=f"{gethostname()} #").count()
-    return max(min(cores, int(memory / 2 / MEMORY_EACH), MOST_PROCESSES) - workers, 1)
+    return max(min(cores, memory // MEMORY_EACH, MOST_PROCESSES) - workers, 1)
 
 
 @contextmanager

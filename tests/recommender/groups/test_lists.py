@@ -171,3 +171,15 @@ def test_a_trained_list_follows_the_members_and_gives_none_of_them_away(teacher,
     assert subjects() == {"Bonds", "Rivers"}
     set_personalisation(actor=other, on=False)
     assert "Rivers" not in subjects()
+
+
+def test_a_run_prepares_the_list_of_a_group_that_has_looked_at_it_before(school):
+    used, unused = campus.group(*school.finance.students[:2]), campus.group(*school.databases.students[:2])
+    listed(used.owner, used)
+    before = GroupList.objects.get().stamp
+    call_command("recompute", "--force", verbosity=0)
+    prepared = used.lists.get()
+    assert prepared.stamp != before
+    assert [item["id"] for item in listed(used.owner, used)] == prepared.resource_ids
+    assert used.lists.get().stamp == prepared.stamp
+    assert not unused.lists.exists()
