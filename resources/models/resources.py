@@ -1,7 +1,9 @@
+from functools import reduce
+from operator import or_
 from typing import TYPE_CHECKING, Self
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -27,17 +29,28 @@ def _released() -> Q:
     return Q(is_published=True, is_taken_down=False) & (Q(release_at=None) | Q(release_at__lte=now()))
 
 
-def _shared_with(user: User) -> Q:
-    shares = Share.objects.filter(
-        Q(user=user)
-        | Q(course__in=Enrolment.objects.filter(user=user).values("course"))
-        | Q(group__in=Membership.objects.filter(user=user).values("group"))
-    )
-    return Q(pk__in=shares.values("resource"))
+def _audiences(user: User) -> list[Q]:
+    """The shares that reach a user."""
+    return [
+        Q(user=user),
+        Q(course__in=Enrolment.objects.filter(user=user).values("course")),
+        Q(group__in=Membership.objects.filter(user=user).values("group")),
+    ]
+
+
+def _has_share(which: Q) -> Q:
+    """Asked of each row. Given a list to look in instead, PostgreSQL would rather read every resource."""
+    return Q(Exists(Share.objects.filter(which, resource=OuterRef("pk"))))
 
 
 def _edited_by(user: User) -> Q:
-    return Q(owner=user) | Q(pk__in=Share.objects.filter(user=user, can_edit=True).values("resource"))
+    return Q(owner=user) | _has_share(Q(user=user, can_edit=True))
+
+
+def _owned_or_shared(user: User, *shares: Q) -> Q:
+    """Where indexes lead. It narrows no rule, and only spares the database a look at every resource."""
+    parts = [Share.objects.filter(which).values("resource") for which in shares]
+    return Q(pk__in=Resource.objects.filter(owner=user).values("pk").union(*parts, all=True))
 
 
 def _open(actor: Actor) -> Q:
@@ -46,7 +59,7 @@ def _open(actor: Actor) -> Q:
 
 
 def _granted(user: User) -> Q:
-    return (_released() & _shared_with(user)) | _edited_by(user)
+    return (_released() & _has_share(reduce(or_, _audiences(user)))) | _edited_by(user)
 
 
 class ResourceQuerySet(models.QuerySet["Resource"]):
@@ -68,7 +81,9 @@ class ResourceQuerySet(models.QuerySet["Resource"]):
 
     def granted_to(self, user: User) -> Self:
         """The other half: the user's own, and what is shared with them, their courses or their groups."""
-        return self.filter(_granted(user), trashed_at=None) if user.is_active else self.none()
+        if not user.is_active:
+            return self.none()
+        return self.filter(_granted(user), _owned_or_shared(user, *_audiences(user)), trashed_at=None)
 
     def released(self) -> Self:
         """Those that their audience can see by now."""
@@ -77,7 +92,7 @@ class ResourceQuerySet(models.QuerySet["Resource"]):
     def edited_by(self, actor: Actor) -> Self:
         """The actor's own and co-edited ones, the trash included."""
         user = active_user(actor)
-        return self.filter(_edited_by(user)) if user else self.none()
+        return self.filter(_edited_by(user), _owned_or_shared(user, Q(user=user))) if user else self.none()
 
     def editable_by(self, actor: Actor) -> Self:
         return self.all() if can(actor, Permission.MANAGE_RESOURCES) else self.edited_by(actor)

@@ -27,7 +27,8 @@ def may_control(actor: Actor, resource: Resource) -> bool:
 
 
 def may_rate(actor: Actor, resource: Resource) -> bool:
-    return active_user(actor) is not None and not _edited(actor, resource)
+    user = active_user(actor)
+    return user is not None and user.pk != resource.owner_id and not _edited(actor, resource)
 
 
 def get_editable(actor: Actor, resource_id: int) -> Resource:

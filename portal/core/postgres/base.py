@@ -8,7 +8,8 @@ from contextlib import suppress
 from typing import Any
 
 from django.db.backends.postgresql import base
-from psycopg import OperationalError, connect
+from django.db.backends.utils import CursorWrapper
+from psycopg import Cursor, OperationalError, connect
 
 # libpq would wait for a silent host for as long as the system does, which is minutes or for ever.
 PATIENCE = {
@@ -18,6 +19,7 @@ PATIENCE = {
     "keepalives_count": 3,
     "tcp_user_timeout": 25_000,
 }
+MOST_PREPARED = 200
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -26,7 +28,20 @@ class DatabaseWrapper(base.DatabaseWrapper):
     _connection_pools: dict[str, Any]
 
     def get_connection_params(self) -> dict[str, Any]:
-        return PATIENCE | super().get_connection_params()
+        return PATIENCE | super().get_connection_params() | {"prepare_threshold": 1}
+
+    def preparing_cursor(self) -> CursorWrapper:
+        """For `portal.core.prepared`: the server keeps the plan, which takes it longer to make than to follow.
+
+        Django's own cursors write their values into the SQL, and are never prepared.
+        """
+        self.ensure_connection()
+        self.connection.prepared_max = MOST_PREPARED
+        usual, self.connection.cursor_factory = self.connection.cursor_factory, Cursor
+        try:
+            return self.cursor()
+        finally:
+            self.connection.cursor_factory = usual
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         if not self.pool:

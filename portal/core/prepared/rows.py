@@ -47,7 +47,7 @@ class Rows(Generic[Row]):
     def _ask(self, around: str) -> list[tuple]:
         if not self._statement.sql:
             return []
-        with self._connection.cursor() as cursor:
+        with getattr(self._connection, "preparing_cursor", self._connection.cursor)() as cursor:
             cursor.execute(around.format(self._statement.sql), self._parameters)
             return cursor.fetchall()
 

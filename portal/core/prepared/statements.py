@@ -15,7 +15,7 @@ from django.db.models import QuerySet
 from portal.core.prepared.stand_ins import as_parameter, moment, stand_in
 
 # One parameter holds a whole list, so that the statement is the same for any length.
-LIST_OF_IDS = {"sqlite": "SELECT value FROM json_each(%s)", "postgresql": "SELECT unnest(%s::bigint[])"}
+LIST_OF_IDS = {"sqlite": "IN (SELECT value FROM json_each(%s))", "postgresql": "= ANY(%s::bigint[])"}
 
 
 @dataclass(frozen=True)
@@ -45,11 +45,12 @@ class Statement:
         self.parameters = [
             slots.get(each, each) if isinstance(each, Hashable) else each for each in parameters
         ]
-        marks = (
-            LIST_OF_IDS[connection.vendor] if isinstance(each, Slot) and shapes[each.place] is list else "%s"
-            for each in self.parameters
+        is_list = (isinstance(each, Slot) and shapes[each.place] is list for each in self.parameters)
+        self.sql = re.sub(
+            r"%%|IN \(%s\)|%s",
+            lambda mark: LIST_OF_IDS[connection.vendor] if mark[0] != "%%" and next(is_list) else mark[0],
+            sql,
         )
-        self.sql = re.sub("%[%s]", lambda found: "%%" if found[0] == "%%" else next(marks), sql)
         converters = self._compiler.get_converters([column[0] for column in self._compiler.select])
         self._compiler.get_converters = lambda columns: converters
         self._compiler.has_composite_fields = lambda columns: False
