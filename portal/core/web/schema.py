@@ -18,11 +18,12 @@ class KeptSchema(SpectacularAPIView):
         renderer, asked = request.accepted_renderer, request.query_params.get("lang", "")
         language = asked if asked in dict(settings.LANGUAGES) else translation.get_language()
         name = {"Content-Disposition": f'inline; filename="schema.{renderer.format}"'}
-        return HttpResponse(_written(renderer.__class__, language), renderer.media_type, headers=name)
+        return HttpResponse(_written(renderer.media_type, language), renderer.media_type, headers=name)
 
 
 @lru_cache
-def _written(renderer: Any, language: str) -> bytes:
+def _written(media_type: str, language: str) -> bytes:
     """Building and writing it takes a second or two, and anyone may ask for it."""
+    renderer = next(each for each in KeptSchema.renderer_classes if each.media_type == media_type)
     with translation.override(language):
-        return renderer().render(SchemaGenerator().get_schema(public=True), renderer.media_type, {})
+        return renderer().render(SchemaGenerator().get_schema(public=True), media_type, {})
