@@ -59,10 +59,12 @@ def _plan(options: argparse.Namespace) -> list[Work]:
     asked = [work for work in works if _is_asked(work, options)]
 
     def is_needed(work: Work) -> bool:
-        later = [
-            each for each in asked if each.folder == work.folder and works.index(each) > works.index(work)
-        ]
-        return work.step.builds and not work.result.exists() and bool(later)
+        later = [each for each in works[works.index(work) + 1 :] if each in asked and each.step.needs_campus]
+        return (
+            work.step.builds
+            and not work.result.exists()
+            and any(each.folder == work.folder for each in later)
+        )
 
     return [work for work in works if work in asked or is_needed(work)]
 
@@ -109,7 +111,7 @@ def main() -> None:
         earlier.unlink()
     for work in _plan(options):
         is_unbuilt = any(each.step.builds and each.folder == work.folder for each in failed)
-        if is_unbuilt or not _succeeds(work):
+        if (is_unbuilt and work.step.needs_campus) or not _succeeds(work):
             failed.append(work)
     whole = report.whole(_saved(options.folder))
     (options.folder / "report.md").write_text(whole)

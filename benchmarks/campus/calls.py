@@ -20,7 +20,8 @@ class Who(StrEnum):
     NEWCOMER = "newcomer"
     MEMBER = "member"  # of a study group
     GROUP_OWNER = "group owner"
-    NEW_DAY_MEMBER = "new-day member"  # of a group that has no list yet
+    FIRST_MEMBER = "first member"  # to open their group today
+    UNPREPARED_MEMBER = "unprepared member"  # the same, of a group without a prepared list
     VISITOR = "visitor"
     TEACHER = "teacher"
     ADMIN = "admin"

@@ -1,8 +1,8 @@
 """Who sends each request.
 
 A student is drawn in proportion to how many resources they have touched, since the busy ones send most requests
-and cost most. Students are those who came in the last month, and so have a prepared list; the others have a call
-of their own. Every fifth teacher is the busiest course's, so a p95 is theirs.
+and cost most. They have what the nightly run prepared; those who stayed away for a month, and have not, are calls of
+their own. Every fifth teacher is the busiest course's, so a p95 is theirs.
 """
 
 import secrets
@@ -24,7 +24,7 @@ from accounts.models import Enrolment, Membership, StudyGroup, Token, User
 from accounts.services.tokens import digest_of
 from benchmarks.campus.arguments import Arguments, Campus
 from benchmarks.campus.calls import Call, Request, Who
-from recommender.models import GroupList, StudentLists
+from recommender.models import GroupList, StudentLists, Taste
 from recommender.services.steering import add_goal
 from resources.models import ShelfEntry
 
@@ -47,7 +47,7 @@ class Cast:
         groups = dict(Membership.objects.values_list("user", "group"))
         self._members = [pk for pk in self._weights if pk in groups]
         self._owners = sorted(self._weights.keys() & StudyGroup.objects.values_list("owner", flat=True))
-        self._new_day_members = iter({groups[pk]: pk for pk in self._shuffled(self._members)}.values())
+        self._first_members = iter({groups[pk]: pk for pk in self._shuffled(self._members)}.values())
         self._admins = list(User.objects.filter(role="admin").values_list("pk", flat=True))
         self._teacher_of = dict(Enrolment.objects.filter(is_teacher=True).values_list("course", "user"))
         self._turns: dict[str, Iterator[int]] = {}
@@ -88,14 +88,17 @@ class Cast:
                 user = self._in_turn(call, self._members)
             case Who.GROUP_OWNER:
                 user = self._in_turn(call, self._owners)
-            case Who.NEW_DAY_MEMBER:
-                user = self._another(self._new_day_members)
+            case Who.FIRST_MEMBER:
+                user = self._another(self._first_members)
+            case Who.UNPREPARED_MEMBER:
+                user = self._another(self._first_members)
                 GroupList.objects.filter(group__memberships__user=user).delete()
             case Who.ARRIVING:
                 user = self._another(self._arriving)
             case Who.UNPREPARED:
                 user = self._another(self._arriving)
                 StudentLists.objects.filter(user=user).delete()
+                Taste.objects.filter(user=user).delete()
             case Who.NEWCOMER:
                 user = self._newcomer(course, with_goal=turn % 2 == 0)
             case Who.TEACHER:

@@ -3,7 +3,7 @@
 `restore` and `import_data` fill an empty home from what `backup` and `export_data` wrote. The roster names every
 student, moves each up a year, and adds one new student in twenty. `evaluate` and `offline` would train for as long
 as `recompute` does, so with the others they use the popular baseline, which leaves their reading and scoring;
-the step "evaluate" compares all the methods.
+the step "evaluate" compares all the methods. `demo` is in the step "startup", and `serve` and its parts are in most.
 """
 
 from pathlib import Path
@@ -33,6 +33,7 @@ def evaluate(work: Work) -> dict:
 LINES = [
     "token admin0",
     "doctor",
+    "adopt_settings",
     "backup BACKUP",
     "+restore BACKUP",
     "export_data FOLDER",

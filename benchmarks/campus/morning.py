@@ -11,7 +11,9 @@ from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.utils import timezone
 
+from accounts.actors import SYSTEM
 from portal.core.bulk import insert_rows
+from portal.upkeep.common_settings import adopt_settings
 from portal.upkeep.upgrading import OUR_APPS
 from recommender.models import Run, Screening
 
@@ -43,3 +45,4 @@ def _copy_tables(source: Path) -> None:
         # What a server that has run for a while has done by itself.
         cursor.execute("VACUUM ANALYZE")
         cursor.execute("CHECKPOINT")
+    adopt_settings(actor=SYSTEM)

@@ -35,7 +35,10 @@ def whole(results: Results) -> str:
             ([size, *(f"{figures[name]:,}" for name in counted)] for size, figures in sizes.items()),
         ),
     ]
-    return "".join(tables) + details(results)
+    startup = results.get((CAMPUS, "startup"))
+    return "".join(
+        [*tables, details(results), f"## Start-up\n\n```\n{startup['printed']}```\n" if startup else ""]
+    )
 
 
 def details(results: Results) -> str:

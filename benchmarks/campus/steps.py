@@ -26,6 +26,7 @@ class Step:
     sizes: tuple[str, ...]  # at which it runs unless told
     most_minutes: int
     builds: bool = False  # it changes the campus itself, for the steps after it; the others work on a copy
+    needs_campus: bool = True
     servers: str = ""  # a context manager in this package, which starts them and gives the settings
 
 
@@ -38,6 +39,7 @@ STEPS = [
     Step("training", "training.time_pages_while_training", (CAMPUS,), 15),
     Step("load-postgresql", "load.drive_load", (CAMPUS,), 15, servers="servers.database_and_broker"),
     Step("commands", "commands.time_commands", (TENTH, CAMPUS), 30),
+    Step("startup", "starting.time_startup", (CAMPUS,), 10, needs_campus=False),
     # These two train again, which at campus size would take longer than all the rest.
     Step("workers", "workers.time_workers", (TENTH,), 60, servers="servers.with_store"),
     Step("evaluate", "commands.evaluate", (), 60),
@@ -78,6 +80,7 @@ class Work:
 def perform(work: Work) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit("The step was stopped."))
     start, step = time.perf_counter(), work.step
+    is_copied = step.needs_campus and not step.builds
     for name in [name for name in os.environ if name.startswith(SETTINGS)]:
         del os.environ[name]
     home = work.home if step.builds else work.scratch / "home"
@@ -86,13 +89,13 @@ def perform(work: Work) -> None:
     with ExitStack() as stack:
         work.scratch.mkdir(parents=True, exist_ok=True)
         stack.callback(shutil.rmtree, work.scratch)
-        if not step.builds:
+        if is_copied:
             copy_home(work.home, home)
         if step.servers:
             servers: Callable[[], AbstractContextManager[dict[str, str]]] = _own(step.servers)
             os.environ.update(stack.enter_context(servers()))
         django.setup()
-        if not step.builds:
+        if is_copied:
             _own("morning.begin_the_day")()
         figures = _own(step.function)(work)
     work.result.write_text(json.dumps(figures | {"step_seconds": time.perf_counter() - start}, indent=1))

@@ -22,7 +22,8 @@ ARRIVALS = [
     Call(Who.NEWCOMER, "/", "a newcomer"),
     Call(Who.UNPREPARED, "/", "no prepared list"),
     arriving("/api/v1/recommendations/daily/", "first visit of the day"),
-    Call(Who.NEW_DAY_MEMBER, "/groups/{group}/", "first visit of the day"),
+    Call(Who.FIRST_MEMBER, "/groups/{group}/", "first visit of the day"),
+    Call(Who.UNPREPARED_MEMBER, "/groups/{group}/", "no prepared list"),
 ]
 
 PAGES = [

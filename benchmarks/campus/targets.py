@@ -90,6 +90,12 @@ def _tenfold_batches(results: Results) -> Finding:
     return _within(ratios, BATCHES_SLOWER, "×")
 
 
+def _startup(results: Results) -> Finding:
+    figures = results[CAMPUS, "startup"]
+    measured = "{seconds:.1f} s; {megabytes} MB, or {resident} MB with shared pages counted in each process"
+    return measured.format(**figures), figures["seconds"] <= 5 and figures["megabytes"] <= 700
+
+
 def _two_workers(results: Results) -> Finding:
     size = CAMPUS if (CAMPUS, "workers") in results else TENTH
     one, two = (run["seconds"] for run in results[size, "workers"]["runs"])
@@ -109,5 +115,6 @@ TARGETS = [
     Target("Full reindex", "6 minutes", _reindex),
     Target("Ten times the data: each call's median", f"{PAGES_SLOWER}×", _tenfold_pages),
     Target("Ten times the data: each command", f"{BATCHES_SLOWER}×", _tenfold_batches),
+    Target("`serve` to its first page; idle memory, with the demo's data", "5 s; 700 MB", _startup),
     Target("The recompute with two workers against one", "1.7×", _two_workers),
 ]

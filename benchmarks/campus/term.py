@@ -42,6 +42,8 @@ class Term:
         self.by_use = list(self.open.values_list("pk", flat=True))
 
     def happen(self) -> None:
+        # So every student is expected back, and has a list prepared.
+        User.objects.filter(role="student").update(last_login=self.now - timedelta(days=1))
         self.edit()
         self.assign()
         self.moderate()

@@ -13,7 +13,7 @@ from accounts.actors import SYSTEM
 from benchmarks.campus.processes import Running, settle
 from benchmarks.campus.steps import Work
 from portal.core.jobs import TRAINING
-from recommender.models import Run, StudentLists
+from recommender.models import GroupList, Run, StudentLists, Taste
 from recommender.services.runs import start_run
 
 
@@ -24,6 +24,8 @@ def time_workers(work: Work) -> dict:
 def _run_with(count: int, work: Work) -> dict:
     Run.objects.all().delete()
     StudentLists.objects.all().delete()
+    GroupList.objects.all().delete()
+    Taste.objects.all().delete()
     with connection.cursor() as cursor:
         cursor.execute("VACUUM")
     homes = [work.scratch / f"worker-{number}-of-{count}" for number in range(count)]
