@@ -22,7 +22,7 @@ class KeptSchema(SpectacularAPIView):
 
 
 @lru_cache
-def _written(media_type: str, language: str) -> bytes:
+def _written(media_type: str, language: str) -> str | bytes:
     """Building and writing it takes a second or two, and anyone may ask for it."""
     renderer = next(each for each in KeptSchema.renderer_classes if each.media_type == media_type)
     with translation.override(language):
