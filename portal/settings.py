@@ -39,7 +39,8 @@ CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 CSRF_FAILURE_VIEW = "portal.core.web.errors.stale_form"
 # An https address means a proxy in front, which says who the visitor is and how they came.
 _https = _public.scheme == "https"
-TRUSTED_PROXIES = env.list("STUDYSHELF_PROXIES", default=["127.0.0.1", "::1"] if _https else [])
+ASSUMES_LOCAL_PROXY = _https and "STUDYSHELF_PROXIES" not in env.ENVIRON
+TRUSTED_PROXIES = ["127.0.0.1", "::1"] if ASSUMES_LOCAL_PROXY else env.list("STUDYSHELF_PROXIES", default=[])
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _https
 SECURE_REDIRECT_EXEMPT = ["^healthz$"]
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _https else 0
@@ -112,9 +113,11 @@ if DATABASES["default"].get("ENGINE") == "django.db.backends.sqlite3":
     }
 elif DATABASES["default"].get("ENGINE") == "django.db.backends.postgresql":
     DATABASES["default"]["ENGINE"] = "portal.core.postgres"
-    DATABASES["default"].setdefault("OPTIONS", {}).update(
-        application_name=PROCESS_NAME, pool={"min_size": 1, "max_size": 10, "timeout": 10}
-    )
+    _options = DATABASES["default"].setdefault("OPTIONS", {})
+    _options.update(application_name=PROCESS_NAME, pool={"min_size": 1, "max_size": 10, "timeout": 10})
+    # Left to itself, the server would keep the locks of a host that has lost power for two hours.
+    _keepalives = "-c tcp_keepalives_idle=10 -c tcp_keepalives_interval=5 -c tcp_user_timeout=25000"
+    _options["options"] = f"{_keepalives} {_options.get('options', '')}"
 else:
     raise ImproperlyConfigured("DATABASE_URL must look like postgres://user:password@host/database.")
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

@@ -4,13 +4,14 @@ django-storages copies a whole object before it gives out the first byte, opens 
 lets boto's errors through. Here a file is read as it arrives, and every fault of the store is `Unavailable`.
 """
 
+import errno
 import io
 import logging
 import os
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from typing import IO, Any
 
@@ -144,24 +145,38 @@ class Bucket(S3Storage):
 
 
 class _Arriving(io.RawIOBase):
-    """A store hangs up on a reader that pauses, as a slow download does. Then the rest is asked for."""
+    """After a seek the rest is asked for anew. So it is when the store hangs up, as it does on a slow download."""
 
-    def __init__(self, bucket: Bucket, name: str, start: int, stop: int | None) -> None:
-        self.bucket, self.name, self.position, self.body = bucket, name, start, io.BytesIO()
-        answer = bucket.get(name, start, stop)
+    def __init__(self, bucket: Bucket, key: str, start: int, stop: int | None) -> None:
+        self.bucket, self.key, self.position = bucket, key, start
+        self.body: Any = None
+        answer = bucket.get(key, start, stop)
         self.body, self.stop = answer["Body"], start + answer["ContentLength"]
 
     def readable(self) -> bool:
         return True
 
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        position = offset + (0, self.position, self.stop)[whence]
+        if position < 0:
+            raise OSError(errno.EINVAL, "Before the start of the file")
+        if position != self.position:
+            self._hang_up()
+            self.position = position
+        return position
+
     def readinto(self, buffer: Any) -> int:
-        try:
-            chunk = self.body.read(len(buffer))
-        except BotoCoreError:
-            if self.position == self.stop:
-                return 0
-            self.body.close()
-            self.body = self.bucket.get(self.name, self.position, self.stop)["Body"]
+        if self.position >= self.stop:
+            return 0
+        chunk = b""
+        with suppress(BotoCoreError):
+            chunk = self.body.read(len(buffer)) if self.body else b""
+        if not chunk:
+            self._hang_up()
+            self.body = self.bucket.get(self.key, self.position, self.stop)["Body"]
             with self.bucket.faults_told():
                 chunk = self.body.read(len(buffer))
         buffer[: len(chunk)] = chunk
@@ -169,5 +184,10 @@ class _Arriving(io.RawIOBase):
         return len(chunk)
 
     def close(self) -> None:
-        self.body.close()
+        self._hang_up()
         super().close()
+
+    def _hang_up(self) -> None:
+        if self.body:
+            self.body.close()
+        self.body = None

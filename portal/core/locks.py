@@ -29,18 +29,15 @@ def portal_lock(name: str) -> Iterator[Callable[[], object]]:
     import psycopg  # Here, so that a portal on SQLite does not load it.
 
     with connection.wrap_database_errors:
-        own: Any = psycopg.connect(**connection.get_connection_params(), autocommit=True)
+        address = connection.get_connection_params()
+        address["application_name"] = f"studyshelf lock {name}"
+        own: Any = psycopg.connect(**address, autocommit=True)
 
     def ask(sql: str) -> object:
         with connection.wrap_database_errors:
             return own.execute(sql).fetchone()[0]
 
     with closing(own):
-        # The server's own default would take two hours to notice that a host has lost power.
-        ask(
-            "SELECT set_config('tcp_keepalives_idle', '10', false), "
-            "set_config('tcp_keepalives_interval', '5', false), set_config('tcp_user_timeout', '25000', false)"
-        )
         # A statement that waits would hold a snapshot, and so keep vacuum from its work.
         while not ask(f"SELECT pg_try_advisory_lock({zlib.crc32(name.encode())})"):
             time.sleep(ASK_AGAIN_AFTER)
@@ -51,13 +48,19 @@ def portal_lock(name: str) -> Iterator[Callable[[], object]]:
 def portal_stopped() -> Iterator[None]:
     """Refuses if the portal is running, here or on another host."""
     with home_lock("serve"):
-        if connection.vendor == "postgresql":
-            with connection.cursor() as cursor:
-                cursor.execute(
-                    "SELECT DISTINCT application_name FROM pg_stat_activity WHERE datname = current_database() "
-                    "AND application_name LIKE 'studyshelf #%%' AND application_name <> left(%s, 63) ORDER BY 1",
-                    [settings.PROCESS_NAME],
-                )
-                if others := ", ".join(name for (name,) in cursor.fetchall()):
-                    raise Conflict(f"The portal is running: {others}. Stop it on every host first.")
+        if others := running_elsewhere():
+            raise Conflict(f"The portal is running: {others}. Stop it on every host first.")
         yield
+
+
+def running_elsewhere() -> str:
+    """The other commands that use this PostgreSQL database, by process and host. One that only waits for a lock is not among them."""
+    if connection.vendor == "sqlite":
+        return ""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT DISTINCT application_name FROM pg_stat_activity WHERE datname = current_database() "
+            "AND application_name LIKE 'studyshelf #%%' AND application_name <> left(%s, 63) ORDER BY 1",
+            [settings.PROCESS_NAME],
+        )
+        return ", ".join(name for (name,) in cursor.fetchall())

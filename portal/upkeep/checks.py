@@ -11,6 +11,7 @@ from django.core import checks as django_checks
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import DatabaseError, connection
+from django.utils import timezone
 
 from accounts.actors import SYSTEM
 from accounts.models import Role
@@ -24,6 +25,7 @@ from resources.models import StoredFile, Version
 from search.selectors.health import index_damage, index_lag
 
 LEAST_FREE_BYTES = 2**30
+MOST_SECONDS_APART = 5
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ def check_database() -> Iterator[Fault]:
         ):
             yield Fault(f"The database file is damaged: {verdict}", restore)
     except DomainError as error:
-        yield Fault(error.message, "Run the version that wrote it.")
+        yield Fault(error.message, "Have every host run the same version.")
     except DatabaseError as error:
         remedy = (
             restore
@@ -126,6 +128,16 @@ def check_common_settings() -> Iterator[Fault]:
         yield Fault(what, remedy)
 
 
+def check_clock() -> Iterator[Fault]:
+    """Each host judges a job's lease by its own clock."""
+    if connection.vendor == "postgresql":
+        there = connection.cursor().execute("SELECT clock_timestamp()").fetchone()[0]
+        if (seconds := abs(timezone.now() - there).total_seconds()) > MOST_SECONDS_APART:
+            yield Fault(
+                f"This host's clock and the database's are {seconds:.0f} s apart.", "Turn on NTP on both."
+            )
+
+
 def check_storage() -> Iterator[Fault]:
     try:
         name = default_storage.save(f"doctor-{secrets.token_hex(8)}", ContentFile(b"trial"))
@@ -167,6 +179,7 @@ Check = Callable[[], Iterator[Fault]]
 WITHOUT_DATABASE: dict[str, Check] = {"Settings": check_settings, "Broker": check_broker}
 WITH_DATABASE: dict[str, Check] = {
     "Common settings": check_common_settings,
+    "Clock": check_clock,
     "Storage": check_storage,
     "Workers and jobs": check_jobs,
     "Search index": check_index,

@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from portal.core.errors import Conflict
 from portal.core.home import home_folder
-from portal.core.locks import portal_lock
+from portal.core.locks import portal_lock, running_elsewhere
 
 OUR_APPS = ("core", "accounts", "resources", "search", "recommender")
 
@@ -27,6 +27,11 @@ def migrate_home() -> None:
         applied = executor.loader.applied_migrations
         refuse_if_newer(executor.loader, applied, what="This portal’s database")
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            if applied and (others := running_elsewhere()):
+                raise Conflict(
+                    f"This version must upgrade the database, which an earlier one is using: {others}. "
+                    "Stop the portal on every host first."
+                )
             if applied and connection.vendor == "sqlite":
                 sys.stderr.write(
                     f"Upgrading the database. A copy of it as it was is in {_copy_database()}.\n"

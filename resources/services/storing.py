@@ -18,7 +18,7 @@ from django.utils.translation import gettext as _
 
 from accounts.actors import SYSTEM, Actor
 from portal.core.errors import DiskFull, ServerError
-from portal.core.storage import CHUNK
+from portal.core.storage import CHUNK, is_local
 from resources.models import StoredFile
 from resources.selectors.allowance import check_room, check_size, files_saved_by
 from resources.signals import file_stored
@@ -75,6 +75,12 @@ def put(name: str, whole: TemporaryUploadedFile) -> None:
     os.fsync(whole.fileno())
     if (saved := default_storage.save(name, whole)) != name:  # Someone else was quicker with the same bytes.
         default_storage.delete(saved)
+    if is_local():  # The bytes are on the disk, and now their name is.
+        folder = os.open(Path(default_storage.path(name)).parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
 
 
 @contextmanager

@@ -79,6 +79,11 @@ def test_djangos_deployment_check_is_clean_with_an_https_address(portal):
     assert "no issues" in portal.run("check", "--deploy", "--fail-level", "WARNING").stdout
 
 
+def test_a_portal_that_would_not_believe_its_proxy_does_not_start(portal):
+    portal.environment["STUDYSHELF_URL"] = "https://shelf.example.edu"
+    assert "STUDYSHELF_PROXIES" in portal.run("serve", "--host", "127.0.0.2", check=False).stderr
+
+
 def test_an_upgrade_first_copies_the_sqlite_file_and_an_older_version_leaves_a_newer_home_alone(portal):
     portal.environment.pop("DATABASE_URL", None)
     portal.run("migrate", "accounts", "0001_initial")

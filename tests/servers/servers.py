@@ -24,6 +24,7 @@ from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
 ROOT = Path(__file__).resolve().parents[2]
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"  # boto3 must never look for keys on the network.
 IS_ROOT = os.geteuid() == 0
 _handed_out = set()
 

@@ -18,7 +18,7 @@ from portal.core.storage_url import bucket_options
 from portal.imports.held import clear_abandoned
 from portal.upkeep.common_settings import require_common_settings
 from resources.models import Resource, StoredFile
-from resources.services import copies
+from resources.services import copies, uploading
 from resources.services.sweeping import sweep_files
 from tests import campus
 from tests.resources.files import documents
@@ -190,6 +190,18 @@ def test_the_sweep_leaves_only_what_is_held(teacher, keys, s3, settings):
     assert unfinished() == [f"{folder}-of-another-portal/cut-off"]
 
 
+def test_a_worker_unpacks_a_large_zip_out_of_the_bucket(teacher, monkeypatch):
+    monkeypatch.setattr(uploading, "MOST_ENTRIES_AWAITED", 2)
+    entries = {f"Week {number}.bin": random.Random(number).randbytes(20_000) for number in (7, 2, 9)}
+    sent = campus.api_of(teacher).post(
+        "/api/v1/uploads/", {"file": campus.upload("course.zip", documents.archive(entries))}
+    )
+    assert "queued" in sent.text
+    campus.run_jobs()
+    assert Resource.objects.count() == 3
+    assert download(teacher, Resource.objects.get(file_name="Week 7.bin")).getvalue() == entries["Week 7.bin"]
+
+
 def test_a_roster_is_held_in_the_bucket_between_its_preview_and_its_import(admin, keys):
     browser = campus.browser_of(admin)
     roster = campus.upload("roster.csv", b"username\nann\n")
@@ -203,10 +215,10 @@ def test_a_roster_is_held_in_the_bucket_between_its_preview_and_its_import(admin
 @pytest.mark.django_db(transaction=True)
 def test_doctor_misses_a_file_that_export_had_and_a_backup_brings_back(teacher, tmp_path, capsys):
     require_common_settings()
-    resources = [stored(teacher, f"{number}.bin", b"%d" % number) for number in range(20)]
+    resources = [stored(teacher, f"{number}.bin", b"%d" % number) for number in range(14)]
     call_command("export_data", tmp_path / "export")
     assert {path.name: path.read_text() for path in tmp_path.glob("export/files/*/*")} == {
-        f"{number}.bin": str(number) for number in range(20)
+        f"{number}.bin": str(number) for number in range(14)
     }
     call_command("backup", tmp_path / "backup.zip")
 

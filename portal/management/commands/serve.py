@@ -48,6 +48,11 @@ class Command(BaseCommand):
             raise CommandError(
                 "--only needs DATABASE_URL and REDIS_URL, through which the hosts work together."
             )
+        if settings.ASSUMES_LOCAL_PROXY and only != WORKERS and host not in ("localhost", "127.0.0.1", "::1"):
+            raise CommandError(
+                f"A proxy that reaches {host} from another machine would not be believed that a request came by "
+                "https, and every page would redirect for ever. Give its address in STUDYSHELF_PROXIES."
+            )
         if workers < 1:
             raise CommandError("--workers must be 1 or more. For none, use --only web.")
         with home_lock("serve"), ExitStack() as sockets, supervising() as supervisor:
