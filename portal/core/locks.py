@@ -54,7 +54,7 @@ def portal_stopped() -> Iterator[None]:
 
 
 def running_elsewhere() -> str:
-    """The other commands that use this PostgreSQL database, by process and host. One that only waits for a lock is not among them."""
+    """The other commands that use this PostgreSQL database, less those that only wait for a lock."""
     if connection.vendor == "sqlite":
         return ""
     with connection.cursor() as cursor:
