@@ -1,3 +1,4 @@
+import math
 import os
 from importlib import import_module
 
@@ -8,6 +9,7 @@ from django.test.signals import template_rendered
 from django.utils import translation
 from hypothesis import settings as hypothesis_settings
 
+from portal.core.branding import current
 from portal.web.environment import Template
 from tests import campus
 
@@ -50,6 +52,8 @@ def home(tmp_path_factory, settings, monkeypatch):
     monkeypatch.setenv("STUDYSHELF_HOME", str(folder))
     settings.HOME, settings.MEDIA_ROOT = folder, folder / "files"
     campus.fresh_cache(settings)
+    # Never due for another look, which would add a query to whichever page came next.
+    monkeypatch.setattr(current, "kept", current.Kept(until=math.inf))
     yield folder
     translation.deactivate()
 

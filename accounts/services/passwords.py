@@ -17,6 +17,7 @@ from accounts.models import User
 from accounts.selectors.people import get_account
 from accounts.services.accounts import managed_accounts
 from portal.core import audit, jobs
+from portal.core.branding.current import letterhead
 from portal.core.rates import limit_rate
 
 
@@ -57,7 +58,8 @@ def mail_password_links(*, actor: Actor, email: str, language: str) -> None:
                 "Open this link within three days to set a new password for %(username)s:\n\n%(link)s\n\n"
                 "If you did not ask for this, you can ignore it."
             ) % {"username": user.username, "link": link}
-            send_mail(_("Set your Studyshelf password"), text, None, [user.email])
+            subject, sender = letterhead(_("Set your Studyshelf password"))
+            send_mail(subject, text, sender, [user.email])
 
 
 def note_new_password(*, user: User) -> None:

@@ -5,7 +5,7 @@ from django.contrib.auth.forms import AuthenticationForm
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Permission, Role, User
-from portal.core.models import SiteSettings
+from portal.core.models import Branding, SiteSettings
 
 
 def _user_field(name: str, **options: Any) -> Any:
@@ -119,3 +119,29 @@ class SiteSettingsForm(forms.ModelForm):
     class Meta:
         model = SiteSettings
         fields = ["registration_open", "review_required", "retention_days"]
+
+
+class BrandingForm(forms.Form):
+    name = Branding._meta.get_field("name").formfield(
+        help_text=_("It stands in the header, in page titles, on the sign-in page and in mail.")
+    )
+    name_zh = Branding._meta.get_field("name_zh").formfield()
+    colour = Branding._meta.get_field("colour").formfield(
+        widget=forms.ColorInput,
+        help_text=_("For links and buttons. It is darkened or lightened where text would be hard to read."),
+    )
+    logo = forms.FileField(
+        label=_("Logo"),
+        required=False,
+        widget=forms.FileInput({"accept": "image/png,image/jpeg,image/webp,image/gif"}),
+        help_text=_(
+            "A PNG, JPEG, WebP or GIF that looks right on white. It is also the icon in the browser’s tab."
+        ),
+    )
+    remove_logo = forms.BooleanField(label=_("Remove the logo"), required=False)
+
+    def __init__(self, branding: Branding, **options: Any) -> None:
+        initial = {"name": branding.name, "name_zh": branding.name_zh, "colour": branding.colour}
+        super().__init__(initial=initial, **options)
+        if not branding.logo:
+            del self.fields["remove_logo"]

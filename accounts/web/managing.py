@@ -17,9 +17,11 @@ from accounts.models import Permission, User
 from accounts.selectors.people import accounts, get_account
 from accounts.selectors.roles import roles
 from accounts.services.accounts import change_account, change_standing, create_account
+from accounts.services.branding import change_branding
 from accounts.services.passwords import password_link, password_links
 from accounts.services.setup import change_site_settings
-from accounts.web.forms import AccountFilterForm, AccountForm, SiteSettingsForm
+from accounts.web.forms import AccountFilterForm, AccountForm, BrandingForm, SiteSettingsForm
+from portal.core.branding.current import refreshed
 from portal.core.models import SiteSettings
 from portal.core.web.forms import posted, posted_ids, refusals_shown_in
 from portal.core.web.replies import back, csv_download, page_of
@@ -98,9 +100,14 @@ def make_password_link(request: HttpRequest, user_id: int) -> HttpResponse:
 
 def site_settings(request: HttpRequest) -> HttpResponse:
     require(request.user, Permission.MANAGE_PORTAL)
-    form = SiteSettingsForm(**posted(request), instance=SiteSettings.current())
-    if form.is_valid():
-        change_site_settings(actor=request.user, **form.cleaned_data)
-        messages.success(request, _("The settings are saved."))
-        return redirect("accounts:site_settings")
-    return render(request, "accounts/manage/settings.html", {"form": form})
+    is_branding = "branding" in request.POST
+    form = SiteSettingsForm(**{} if is_branding else posted(request), instance=SiteSettings.current())
+    # Read afresh, so that the admin sees a change at once, whichever process answers.
+    branding_form = BrandingForm(refreshed(), **posted(request) if is_branding else {})
+    for sent, change in ((form, change_site_settings), (branding_form, change_branding)):
+        if sent.is_valid():
+            with refusals_shown_in(sent):
+                change(actor=request.user, **sent.cleaned_data)
+                messages.success(request, _("The settings are saved."))
+                return redirect("accounts:site_settings")
+    return render(request, "accounts/manage/settings.html", {"form": form, "branding_form": branding_form})

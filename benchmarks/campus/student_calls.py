@@ -79,6 +79,7 @@ PAGES = [
     member("/groups/{group}/members/"),
     Call(Who.GROUP_OWNER, "/groups/{group}/settings/"),
     *(Call(Who.VISITOR, path, "a visitor") for path in ("/sign-in/", "/password/forgot/", "/healthz")),
+    Call(Who.VISITOR, "/branding/any/colours", "a visitor"),
 ]
 
 API = [

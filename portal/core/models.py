@@ -1,6 +1,7 @@
-from django.core.validators import MaxValueValidator, MinValueValidator
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 
@@ -106,3 +107,34 @@ class SiteSettings(models.Model):
     @classmethod
     def current(cls) -> "SiteSettings":
         return cls.objects.filter(pk=1).first() or cls(pk=1)
+
+
+class Branding(models.Model):
+    """The one row with the university's name, logo and colour. Here, every host and every backup has them."""
+
+    OWN_COLOUR = "#12605c"
+
+    name = models.CharField(_("Name of the university"), max_length=60, blank=True)
+    name_zh = models.CharField(_("Its name in Chinese"), max_length=60, blank=True)
+    colour = models.CharField(
+        _("Colour"),
+        max_length=7,
+        default=OWN_COLOUR,
+        validators=[RegexValidator(r"\A#[0-9a-f]{6}\Z", _("Write a colour like #12605c."))],
+    )
+    # PNG in base64.
+    logo = models.TextField(blank=True)
+    icon = models.TextField(blank=True)
+    # New at each change. It is in the addresses of the logo and the colours, so browsers may keep those.
+    stamp = models.CharField(max_length=16, blank=True)
+
+    def __str__(self) -> str:
+        return self.university or "Studyshelf"
+
+    @classmethod
+    def current(cls) -> "Branding":
+        return cls.objects.filter(pk=1).first() or cls(pk=1)
+
+    @property
+    def university(self) -> str:
+        return self.name_zh if self.name_zh and (not self.name or get_language() == "zh-hans") else self.name

@@ -14,6 +14,7 @@ from accounts.models import User
 from accounts.selectors.people import accounts
 from accounts.services.passwords import password_links
 from portal.core import jobs
+from portal.core.branding.current import letterhead
 
 LINK_COLUMNS = ("username", "name", "email", "link")
 # A job that fails is tried again, so this many people may get their mail twice.
@@ -37,7 +38,7 @@ def mail_welcome(*, actor: Actor, user_ids: Sequence[int], language: str) -> Non
     require_system(actor)
     ids = _waiting(actor).filter(pk__in=user_ids).exclude(email="").values_list("pk", flat=True)
     with translation.override(language):
-        subject = _("Your Studyshelf account")
+        subject, sender = letterhead(_("Your Studyshelf account"))
         text = _(
             "An account has been made for you, with the username %(username)s. "
             "Open this link within three days to set its password:\n\n%(link)s"
@@ -47,7 +48,7 @@ def mail_welcome(*, actor: Actor, user_ids: Sequence[int], language: str) -> Non
             (
                 subject,
                 text % {"username": user.username, "link": settings.PUBLIC_URL + link},
-                None,
+                sender,
                 [user.email],
             )
             for user, link in password_links(actor=actor, user_ids=ids)

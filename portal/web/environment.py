@@ -10,7 +10,9 @@ from django.utils import timezone, translation
 from jinja2.runtime import Context
 
 from portal.core import markdown
+from portal.core.branding import current
 from portal.core.web import addresses, charts, wording
+from portal.web.branding import branding_file
 from recommender.web import related
 from recommender.web.groups import panels
 from resources.selectors.review import review_status
@@ -49,6 +51,8 @@ FUNCTIONS = {
     "icon": addresses.icon,
     "querystring": _given_the_request(addresses.querystring),
     "toggled": _given_the_request(addresses.toggled),
+    "branding_file": branding_file,
+    "last_known_branding": current.last_known,
     "lay_out_lines": charts.line_chart,
     "lay_out_bars": charts.bar_chart,
     "type_name": cards.type_name,

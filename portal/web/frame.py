@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from accounts.actors import can
 from accounts.models import Permission
+from portal.core.branding.current import branding
 from portal.web.navigation import manage_pages_for, sections_for
 from resources.selectors.notifications import unread_count
 
@@ -47,6 +48,7 @@ def frame(request: HttpRequest) -> dict[str, Any]:
         "user": user,
         "messages": get_messages(request),
         "csrf_input": CsrfInput(request),
+        "branding": branding(),
         "sections": sections,
         "current_section": here[0] if here else None,
         "may": {name: can(user, permission) for name, permission in PERMISSIONS.items()},

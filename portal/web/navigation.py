@@ -85,7 +85,7 @@ MANAGE_PAGES = [
         "accounts:site_settings",
         "settings",
         _("Settings"),
-        _("Registration, review, and how long activity is kept."),
+        _("Your name, logo and colour, registration, review, and how long activity is kept."),
         PORTAL,
     ),
 ]

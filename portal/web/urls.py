@@ -1,9 +1,10 @@
 from django.urls import path
 
-from portal.web import access, audit_log, personal_data, status, views
+from portal.web import access, audit_log, branding, personal_data, status, views
 
 urlpatterns = [
     path("healthz", views.health, name="health"),
+    path("branding/<slug:stamp>/<slug:name>", branding.file, name="branding"),
     path("demo/sign-in/", views.demo_sign_in, name="demo_sign_in"),
     path("account/data/", personal_data.own_data, name="own_data"),
     path("account/data/<id:user_id>/", personal_data.download, name="download_data"),

@@ -7,6 +7,8 @@ RULES = [
     Rule("set_language", ANYONE, "post"),
     Rule("demo_sign_in", set(), "post", data=lambda world: {"account": "admin"}),
     Rule("health", ANYONE),
+    Rule("branding", ANYONE, args=lambda world: ["any", "logo"]),
+    Rule("accounts:site_settings", ADMIN, "post", data=lambda world: {"branding": "", "colour": "#a41f36"}),
     Rule("own_data", SIGNED_IN),
     Rule("download_data", ADMIN | {"student"}, "post", someone),
     Rule("account_data", ADMIN, "post", someone, lambda world: {"confirmation": "student"}),

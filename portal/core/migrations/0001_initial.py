@@ -35,6 +35,35 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Branding",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(blank=True, max_length=60, verbose_name="Name of the university")),
+                ("name_zh", models.CharField(blank=True, max_length=60, verbose_name="Its name in Chinese")),
+                (
+                    "colour",
+                    models.CharField(
+                        default="#12605c",
+                        max_length=7,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "\\A#[0-9a-f]{6}\\Z", "Write a colour like #12605c."
+                            )
+                        ],
+                        verbose_name="Colour",
+                    ),
+                ),
+                ("logo", models.TextField(blank=True)),
+                ("icon", models.TextField(blank=True)),
+                ("stamp", models.CharField(blank=True, max_length=16)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Counter",
             fields=[
                 ("name", models.CharField(max_length=40, primary_key=True, serialize=False)),

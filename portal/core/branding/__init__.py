@@ -1,0 +1,1 @@
+"""The university's name, logo and colour."""
