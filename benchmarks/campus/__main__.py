@@ -73,19 +73,16 @@ def _is_asked(work: Work, options: argparse.Namespace) -> bool:
     size = work.folder.name
     if not options.steps:
         return size in work.step.sizes and options.size in (None, size) and not work.result.exists()
-    return work.step.name in options.steps and size in (
-        [options.size] if options.size else work.step.sizes or [TENTH]
-    )
+    sizes = [options.size] if options.size else work.step.sizes or [TENTH]
+    return work.step.name in options.steps and size in sizes
 
 
 def _succeeds(work: Work) -> bool:
     print(f"{work.step.name}, {work.folder.name}…", file=sys.stderr, end=" ", flush=True)
     for stale in work.folder.glob("*.json") if work.step is STEPS[0] else [work.result]:
         stale.unlink(missing_ok=True)
-    start, process = (
-        time.monotonic(),
-        multiprocessing.get_context("spawn").Process(target=perform, args=[work]),
-    )
+    process = multiprocessing.get_context("spawn").Process(target=perform, args=[work])
+    start = time.monotonic()
     process.start()
     try:
         process.join(60 * work.step.most_minutes)
@@ -107,6 +104,7 @@ def _saved(folder: Path, suffix: str = "") -> report.Results:
 
 def main() -> None:
     options, failed = _options(), []
+    options.folder.mkdir(parents=True, exist_ok=True)
     for earlier in options.folder.glob("*/*-part.json"):
         earlier.unlink()
     for work in _plan(options):

@@ -35,6 +35,7 @@ def drive_load(work: Work) -> dict:
     with serving(work.log) as server:
         warm_up(server, cast, calls)
         figures = _wrk(server, requests, work.scratch / "requests", work.seconds)
+        server.running.weigh()
     log = work.log.read_text()
     return figures | {
         "locked": log.count("database is locked"),

@@ -2,7 +2,7 @@
 
 The server is the portal's own, with its default two processes, asked over loopback on a new connection each time.
 The calls take turns, so that none finds the caches as it left them and all share the machine's noise. Each request
-of a call comes from another person (`cast.py`) with other arguments (`arguments.py`). The first rounds, in which
+of a call comes from another person (`cast.py`) with other arguments (`arguments.py`). The first three rounds, in which
 each process loads what it keeps, count only towards the call's `first`.
 """
 
@@ -25,7 +25,7 @@ from benchmarks.campus.processes import megabytes, probing
 from benchmarks.campus.steps import Work
 from resources.services.statistics import count_large_statistics
 
-WARMING_ROUNDS = 2
+WARMING_ROUNDS = 3
 # A call that has used this much is not sent again once it has five figures, so that a slow one ends too.
 MILLISECONDS_A_CALL = 5000
 SAVES_TO_FIND = 5
@@ -43,6 +43,7 @@ def time_pages(work: Work) -> dict:
         for calls in PHASES:
             if chosen := [call for call in calls if work.wants(call.name) or call is student_calls.YARDSTICK]:
                 rows |= _timed(server.port, cast, chosen, work.requests)
+                server.running.weigh()
         found = [_save_and_find(server.port, cast) for _ in range(0 if work.only else SAVES_TO_FIND)]
         return {"calls": rows, "megabytes": server.running.peak, "seconds_to_find": found}
 

@@ -43,8 +43,8 @@ def _processor_seconds(pid: int) -> float:
 class Running:
     """A Python module in a process of its own. Its output goes to `log`.
 
-    `peak` is the most that it and its children have held together, sampled twice a second. It adds up their
-    proportional set sizes, so a page that they share counts once.
+    `peak` is the most that it and its children held together when they were weighed. It adds up their proportional
+    set sizes, so a page that they share counts once. Weighing holds them up, so it is not done while pages are timed.
     """
 
     def __init__(self, *arguments: str, log: Path, home: Path | None = None, fd: int | None = None) -> None:
@@ -59,13 +59,20 @@ class Running:
                 stderr=output,
                 pass_fds=[] if fd is None else [fd],
             )
-        threading.Thread(target=self._watch, daemon=True).start()
 
-    def _watch(self) -> None:
-        while self.process.returncode is None:
-            held = sum(megabytes(pid, "smaps_rollup", "Pss") for pid in family(self.process.pid))
-            self.peak = max(self.peak, held)
-            time.sleep(SAMPLE_SECONDS)
+    def weigh(self) -> float:
+        """Returns the peak."""
+        held = sum(megabytes(pid, "smaps_rollup", "Pss") for pid in family(self.process.pid))
+        self.peak = max(self.peak, held)
+        return self.peak
+
+    def keep_weighing(self) -> None:
+        def watch() -> None:
+            while self.process.returncode is None:
+                self.weigh()
+                time.sleep(SAMPLE_SECONDS)
+
+        threading.Thread(target=watch, daemon=True).start()
 
     def __enter__(self) -> "Running":
         return self
@@ -103,9 +110,10 @@ def settle(*running: Running) -> None:
 
 
 def timed_command(*arguments: object, log: Path, home: Path | None = None) -> dict[str, float]:
-    """A `studyshelf` command, from the start of Python to its end."""
+    """A `studyshelf` command, from the start of Python to its end. It is weighed twice a second."""
     start = time.perf_counter()
     with Running("portal", *map(str, arguments), log=log, home=home) as running:
+        running.keep_weighing()
         _, status, usage = os.wait4(running.process.pid, 0)
         running.process.returncode = os.waitstatus_to_exitcode(status)
     if running.process.returncode:

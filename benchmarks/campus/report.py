@@ -36,8 +36,16 @@ def whole(results: Results) -> str:
         ),
     ]
     startup = results.get((CAMPUS, "startup"))
+    taken = [
+        [step, size, f"{figures.get('step_seconds', 0):.0f}"] for (size, step), figures in results.items()
+    ]
     return "".join(
-        [*tables, details(results), f"## Start-up\n\n```\n{startup['printed']}```\n" if startup else ""]
+        [
+            *tables,
+            details(results),
+            f"## Start-up\n\n```\n{startup['printed']}```\n\n" if startup else "",
+            _table("What the benchmark itself took", ["Step", "Size", "Seconds"], taken),
+        ]
     )
 
 
@@ -85,7 +93,7 @@ def _pages(results: Results) -> Iterator[str]:
     for name, row in calls.items():
         if row["no_target"]:
             yield f"`{name}` has no target: {row['no_target']}.\n"
-    yield f"The web server's processes held at most {pages['megabytes']:.0f} MB together.\n"
+    yield f"The web server's processes held {pages['megabytes']:.0f} MB together after all this.\n"
     if found := pages["seconds_to_find"]:
         yield f"A resource was found by search {min(found):.1f} to {max(found):.1f} s after it was saved.\n"
     yield "\n"
@@ -104,7 +112,7 @@ def _call(name: str, row: dict, tenth: dict | None) -> list[object]:
 
 def _load(results: Results) -> str:
     header = ["", "A second", "Writes", "p50 / p95 / longest ms", "Unexpected answers", "Unanswered"]
-    header += ["Faults in the log", "Locked", "Sent twice", "Peak MB"]
+    header += ["Faults in the log", "Locked", "Sent twice", "MB afterwards"]
     rows = (
         [
             f"{step}, {size}",

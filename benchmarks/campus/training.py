@@ -45,7 +45,7 @@ def time_pages_while_training(work: Work) -> dict:
                 milliseconds = request.send(server.port).milliseconds
                 by_page[request.call.name].append(milliseconds)
                 by_stage[str(stage.label)].append(milliseconds)
-    return {"pages": _rows(by_page), "stages": _rows(by_stage), "megabytes": server.running.peak}
+    return {"pages": _rows(by_page), "stages": _rows(by_stage)}
 
 
 @transaction.atomic

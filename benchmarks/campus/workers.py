@@ -37,6 +37,8 @@ def _run_with(count: int, work: Work) -> dict:
             for home in homes
         ]
         settle(*workers)
+        for worker in workers:
+            worker.keep_weighing()
         start, run, stages = time.perf_counter(), start_run(actor=SYSTEM), {}
         while stage := run.stage:
             time.sleep(0.25)
