@@ -37,7 +37,8 @@ def top_k(scores: Floats, k: int) -> Ints:
 
 def best_allowed(scores: Floats, allowed: Bools, k: int) -> Ints:
     """`top_k` among what is allowed."""
-    ceiling = allowed - np.float32(0.5)
+    ceiling = allowed.astype(np.float32)
+    ceiling -= 0.5
     ceiling *= np.inf  # Arithmetic is several times quicker than `np.where`.
     return top_k(np.fmin(scores, ceiling, out=ceiling if scores.dtype == ceiling.dtype else None), k)
 
