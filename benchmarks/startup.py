@@ -19,7 +19,8 @@ from tempfile import TemporaryDirectory
 
 import requests
 
-MANAGE = Path(__file__).resolve().parents[1] / "manage.py"
+from benchmarks.campus.processes import ROOT, family, megabytes
+
 SETTLE = 45  # seconds; workers and the reader of files keep what they loaded for up to 30
 PAGES = ("/", "/search/?q=graph", "/search/?q=数据", "/resources/1/", "/resources/2/")
 
@@ -31,7 +32,7 @@ def running(command: str, home: Path) -> Iterator[tuple[int, str, float]]:
         port = probe.getsockname()[1]
     address, start = f"http://127.0.0.1:{port}", time.perf_counter()
     process = subprocess.Popen(
-        [sys.executable, MANAGE, command, "--port", str(port)],
+        [sys.executable, ROOT / "manage.py", command, "--port", str(port)],
         env=os.environ | {"STUDYSHELF_HOME": str(home)},
         stdout=subprocess.DEVNULL,
     )
@@ -57,20 +58,20 @@ def signed_in(address: str) -> requests.Session:
     return student
 
 
-def family(pid: int) -> list[int]:
-    tasks = Path(f"/proc/{pid}/task").glob("*/children")
-    return [
-        pid,
-        *(member for task in tasks for child in task.read_text().split() for member in family(int(child))),
-    ]
+def processor_seconds(pid: int) -> float:
+    """Of all its processes so far, those that have ended included. A busy machine changes this less than the clock."""
+    ticks = 0
+    for member in family(pid):
+        with suppress(OSError):
+            ticks += sum(map(int, Path(f"/proc/{member}/stat").read_text().rpartition(")")[2].split()[11:15]))
+    return ticks / os.sysconf("SC_CLK_TCK")
 
 
 def weigh(when: str, pid: int) -> None:
     print(f"\n{when}\n{'RSS':>6}{'PSS':>6}  MB")
     totals = [0.0, 0.0]
     for member in family(pid):
-        lines = Path(f"/proc/{member}/smaps_rollup").read_text().splitlines()
-        sizes = [int(line.split()[1]) / 1024 for line in lines if line.startswith(("Rss:", "Pss:"))]
+        sizes = [megabytes(member, "smaps_rollup", figure) for figure in ("Rss", "Pss")]
         title = Path(f"/proc/{member}/cmdline").read_text().replace("\0", " ").strip()
         print(f"{sizes[0]:6.0f}{sizes[1]:6.0f}  {'serve' if member == pid else title[:40]}")
         totals = [total + size for total, size in zip(totals, sizes, strict=True)]
@@ -87,15 +88,17 @@ def main() -> None:
             print(f"`demo` to its first page, making up and training a campus: {seconds:.1f} s")
             time.sleep(SETTLE)
             weigh("Idle after that", pid)
-        first_pages, home_pages = [], []
+        first_pages, home_pages, spent = [], [], []
         for _ in range(starts):
-            with running("serve", home) as (_pid, address, seconds):
+            with running("serve", home) as (pid, address, seconds):
+                spent.append(processor_seconds(pid))
                 start = time.perf_counter()
                 signed_in(address)
                 first_pages.append(seconds)
                 home_pages.append(seconds + time.perf_counter() - start)
         for name, times in (("its first page", first_pages), ("a student's home page", home_pages)):
             print(f"`serve` to {name}: median {statistics.median(times):.1f} s, slowest {max(times):.1f} s")
+        print(f"Processor time until the first page, on all cores: median {statistics.median(spent):.1f} s")
         with running("serve", home) as (pid, address, _seconds):
             student = signed_in(address)
             time.sleep(5)

@@ -28,6 +28,7 @@ class Campus:
     workers: list
     stack: ExitStack
     token: str = ""
+    first_workers: frozenset = frozenset()
 
     def host(self, folder, **changes):
         folder.mkdir(exist_ok=True)
@@ -35,6 +36,9 @@ class Campus:
         host.environment |= self.environment | changes
         self.stack.callback(host.stop, signal.SIGKILL)
         return host
+
+    def training_workers(self):
+        return {pid for host in self.workers for pid in host.processes("worker training")}
 
     def sql(self, query):
         with psycopg.connect(self.environment["DATABASE_URL"]) as database:
@@ -87,6 +91,11 @@ def campus(postgres, redis, s3, tmp_path_factory):
         (folder / "users.csv").write_text("username,role\nwang,teacher\nli,student\nzhao,student\n")
         campus.workers[0].run("import_users", folder / "users.csv")
         campus.token = campus.workers[1].token("wang")
+        campus.first_workers = wait_for(lambda: len(pids := campus.training_workers()) == 2 and pids)
+        campus.sql(
+            "INSERT INTO core_job (name, queue, arguments, is_periodic, due_at, attempts, has_failed, error) "
+            "VALUES ('recommender.screen_for_rings', 'training', '{}', false, now(), 0, false, '') RETURNING 1"
+        )
         yield campus
     for host in campus.webs + campus.workers:
         assert "Traceback" not in host.log.read_text()
@@ -203,6 +212,11 @@ def test_the_database_is_not_upgraded_under_hosts_that_run(campus):
     said = campus.webs[0].run("token", "wang", check=False).stderr
     campus.sql(f"INSERT INTO django_migrations VALUES (DEFAULT, 'search', '{name}', now()) RETURNING 1")
     assert "an earlier one is using" in said
+
+
+def test_a_worker_that_has_loaded_the_numerics_is_replaced_once_it_is_idle(campus):
+    wait_for(lambda: len(now := campus.training_workers()) == 2 and now != campus.first_workers)
+    assert not [host for host in campus.workers if "ERROR" in host.log.read_text()]
 
 
 def test_one_scheduler_acts_and_another_takes_over_when_its_host_dies(campus):
