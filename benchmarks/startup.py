@@ -21,7 +21,9 @@ import requests
 
 from benchmarks.campus.processes import ROOT, family, megabytes
 
-SETTLE = 45  # seconds; workers and the reader of files keep what they loaded for up to 30
+LINGER = 35  # seconds; workers and the reader of files keep what they loaded for up to 30
+UPLOADS = 10
+ANEW = {"Connection": "close"}  # so that every web process gets some of the requests
 PAGES = ("/", "/search/?q=graph", "/search/?q=数据", "/resources/1/", "/resources/2/")
 
 
@@ -49,13 +51,13 @@ def running(command: str, home: Path) -> Iterator[tuple[int, str, float]]:
         process.wait()
 
 
-def signed_in(address: str) -> requests.Session:
-    student = requests.Session()
-    student.get(f"{address}/sign-in/")
-    form = {"account": "student", "csrfmiddlewaretoken": student.cookies["csrftoken"]}
-    home_page = student.post(f"{address}/demo/sign-in/", form)
+def signed_in(address: str, account: str = "student") -> requests.Session:
+    browser = requests.Session()
+    browser.get(f"{address}/sign-in/")
+    form = {"account": account, "csrfmiddlewaretoken": browser.cookies["csrftoken"]}
+    home_page = browser.post(f"{address}/demo/sign-in/", form)
     assert (home_page.status_code, home_page.url) == (200, f"{address}/")
-    return student
+    return browser
 
 
 def processor_seconds(pid: int) -> float:
@@ -65,6 +67,14 @@ def processor_seconds(pid: int) -> float:
         with suppress(OSError):
             ticks += sum(map(int, Path(f"/proc/{member}/stat").read_text().rpartition(")")[2].split()[11:15]))
     return ticks / os.sysconf("SC_CLK_TCK")
+
+
+def wait_until_idle(pid: int) -> None:
+    spent = -1.0
+    while (now := processor_seconds(pid)) - spent > 0.3:
+        spent = now
+        time.sleep(5)
+    time.sleep(LINGER)
 
 
 def weigh(when: str, pid: int) -> None:
@@ -86,7 +96,7 @@ def main() -> None:
         home = Path(folder, "demo")
         with running("demo", Path(folder)) as (pid, _address, seconds):
             print(f"`demo` to its first page, making up and training a campus: {seconds:.1f} s")
-            time.sleep(SETTLE)
+            wait_until_idle(pid)
             weigh("Idle after that", pid)
         first_pages, home_pages, spent = [], [], []
         for _ in range(starts):
@@ -103,10 +113,17 @@ def main() -> None:
             student = signed_in(address)
             time.sleep(5)
             weigh("5 s after the first home page", pid)
-            for page in PAGES * 20:  # each on a new connection, so that every web process gets some
-                student.get(address + page, headers={"Connection": "close"}).raise_for_status()
-            time.sleep(SETTLE)
-            weigh(f"Idle after {20 * len(PAGES)} pages and searches", pid)
+            for page in PAGES * 20:
+                student.get(address + page, headers=ANEW).raise_for_status()
+            teacher = signed_in(address, "teacher")
+            for number in range(UPLOADS):
+                form = {"title": "Notes", "csrfmiddlewaretoken": teacher.cookies["csrftoken"]}
+                file = {"file": ("notes.txt", f"Notes on graphs, part {number}")}
+                teacher.post(
+                    f"{address}/api/v1/resources/", form, files=file, headers=ANEW
+                ).raise_for_status()
+            wait_until_idle(pid)
+            weigh(f"Idle after {20 * len(PAGES)} pages and searches, and {UPLOADS} uploads", pid)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,6 @@ from accounts.actors import SYSTEM
 from portal.core.jobs import job
 from resources.models import StoredFile
 from resources.models.files import Playback
-from resources.services import unpacking
 from resources.services.extraction import extract_text, tell_of_problems
 from resources.services.sweeping import sweep_files
 from resources.signals import activity_expired, file_stored, resources_changed
@@ -20,6 +19,8 @@ def read_file(file_id: int) -> None:
 
 @job()
 def unpack_zip(**arguments: Any) -> None:
+    from resources.services import unpacking  # Here, since it loads NumPy.
+
     unpacking.unpack_zip(actor=SYSTEM, **arguments)
 
 

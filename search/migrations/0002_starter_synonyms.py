@@ -2,10 +2,10 @@ from typing import Any
 
 from django.db import migrations
 
-from search.engine.synonyms import starter_rules
-
 
 def add_starter_synonyms(apps: Any, schema_editor: Any) -> None:
+    from search.engine.synonyms import starter_rules  # Here, since every command loads this file.
+
     rule = apps.get_model("search", "SynonymRule")
     rule.objects.bulk_create([rule(text=text) for text in reversed(starter_rules())], ignore_conflicts=True)
 

@@ -74,6 +74,11 @@ def test_a_wrong_setting_is_named_in_one_line(portal, variable, value):
     assert variable in line
 
 
+def test_what_every_process_loads_holds_no_large_library(portal):
+    loaded = "import sys; print(*{'boto3', 'celery', 'numpy', 'scipy'} & sys.modules.keys())"
+    assert portal.run("shell", "--no-imports", "-c", loaded).stdout.strip() == ""
+
+
 def test_djangos_deployment_check_is_clean_with_an_https_address(portal):
     portal.environment["STUDYSHELF_URL"] = "https://shelf.example.edu"
     assert "no issues" in portal.run("check", "--deploy", "--fail-level", "WARNING").stdout

@@ -2,6 +2,7 @@ import gc
 import ipaddress
 import os
 import socket
+import sys
 from argparse import ArgumentParser
 from typing import Any
 
@@ -38,6 +39,8 @@ class Server(BaseApplication):
 
     def load(self) -> WSGIHandler:
         """Load what every process needs before they fork, so that they share its memory."""
+        # The REST framework loads this if it can, and with it PostgreSQL's driver. No model has its fields.
+        sys.modules.setdefault("django.contrib.postgres", None)  # type: ignore[arg-type]
         handler = WSGIHandler()
         get_resolver().check()
         web_starting.send(Server)
