@@ -75,6 +75,7 @@ def test_a_wrong_setting_is_named_in_one_line(portal, variable, value):
 
 
 def test_what_every_process_loads_holds_no_large_library(portal):
+    portal.run("migrate")
     loaded = "import sys; print(*{'boto3', 'celery', 'numpy', 'scipy'} & sys.modules.keys())"
     assert portal.run("shell", "--no-imports", "-c", loaded).stdout.strip() == ""
 
