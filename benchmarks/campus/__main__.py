@@ -103,7 +103,8 @@ def _saved(folder: Path, suffix: str = "") -> report.Results:
 
 
 def main() -> None:
-    options, failed = _options(), []
+    options = _options()
+    failed: list[Work] = []
     options.folder.mkdir(parents=True, exist_ok=True)
     for earlier in options.folder.glob("*/*-part.json"):
         earlier.unlink()

@@ -4,8 +4,10 @@ A course holds about a hundred resources at every size, and there are half as ma
 teacher has ten courses, the busiest among them. One resource in fifty holds a file of 20 to 60 pages.
 """
 
+from collections.abc import Sequence
 from datetime import timedelta
 from itertools import islice
+from typing import Any
 
 from django.core.files.base import ContentFile
 from django.db import connection
@@ -72,10 +74,10 @@ def _resource(document: Document, owner: User, among: int) -> Resource:
     )
 
 
-def stored_text(pages: list[tuple[int, str]]) -> dict[str, object]:
+def stored_text(pages: Sequence[tuple[int, str]]) -> dict[str, Any]:
     """A text file, as it stands once a worker has read it."""
     upload = ContentFile("\n\n".join(text for _, text in pages).encode(), "notes.txt")
-    held = store_upload(actor=SYSTEM, upload=upload)
+    held: dict[str, Any] = store_upload(actor=SYSTEM, upload=upload)
     StoredFile.objects.filter(pk=held["file_id"]).update(is_read=True, page_count=len(pages))
     TextPage.objects.bulk_create(
         TextPage(file_id=held["file_id"], number=number, text=text, html=f"<p>{text}</p>")
@@ -85,7 +87,7 @@ def stored_text(pages: list[tuple[int, str]]) -> dict[str, object]:
 
 
 def add_first_versions() -> None:
-    details = ", ".join(connection.ops.quote_name(field.column) for field in Details._meta.fields)
+    details = ", ".join(connection.ops.quote_name(str(field.column)) for field in Details._meta.fields)
     with connection.cursor() as cursor:
         cursor.execute(
             f"INSERT INTO {Version._meta.db_table} "

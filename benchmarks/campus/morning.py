@@ -37,7 +37,7 @@ def _copy_tables(source: Path) -> None:
             cursor.execute("SET LOCAL session_replication_role = replica")  # SQLite has checked the keys.
             cursor.execute(connection.ops.sql_flush(no_style(), tables)[0])
             for model, table in zip(models, tables, strict=True):
-                columns = [field.column for field in model._meta.concrete_fields]
+                columns = [str(field.column) for field in model._meta.concrete_fields]
                 rows = sqlite.execute(f"SELECT {', '.join(map(quote, columns))} FROM {table}")
                 insert_rows(model, columns, rows)
             for statement in connection.ops.sequence_reset_sql(no_style(), models):

@@ -38,7 +38,8 @@ def time_pages(work: Work) -> dict:
     if missing := untimed(call for calls in PHASES for call in calls):
         raise RuntimeError(f"Neither timed nor left out for a reason: {', '.join(missing)}.")
     count_large_statistics(actor=SYSTEM)  # as a worker does twice an hour
-    cast, rows = Cast(), {}
+    cast = Cast()
+    rows: dict[str, dict] = {}
     with probing(work.log) as server:
         for calls in PHASES:
             if chosen := [call for call in calls if work.wants(call.name) or call is student_calls.YARDSTICK]:

@@ -21,7 +21,7 @@ LONGEST_SETTLING = 180
 
 def family(pid: int) -> list[int]:
     """The process and all below it."""
-    children = []
+    children: list[int] = []
     with suppress(OSError):
         for path in Path(f"/proc/{pid}/task").glob("*/children"):
             children += map(int, path.read_text().split())

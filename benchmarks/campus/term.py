@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 from random import Random
+from typing import Any
 
 from django.core.files.base import ContentFile
 from django.db.models import F
@@ -17,7 +18,18 @@ from portal.core.bulk import insert_like
 from portal.core.models import AuditEntry, SiteSettings
 from portal.demo.pdf import handout_pdf
 from portal.web.audit_actions import LABELS
-from recommender.models import Dismissal, Goal, PlanItem, Ring, RingMember, RingTarget, Shelf, ShelfDay, Vote
+from recommender.models import (
+    Dismissal,
+    Goal,
+    GroupList,
+    PlanItem,
+    Ring,
+    RingMember,
+    RingTarget,
+    Shelf,
+    ShelfDay,
+    Vote,
+)
 from resources.models import AssignedResource, Assignment, Notification, Placement, Rating, Resource
 from resources.models.review import Decision, Report
 from resources.services.editing import update_resource
@@ -63,20 +75,20 @@ class Term:
             words = resource.description.encode("ascii", "ignore").decode()[:400]
             parts = [(f"Part {n}", words) for n in range(PDF_PAGES)]
             pdf = ContentFile(handout_pdf(f"Handout {resource.pk}", parts, "Made up", (20, 60, 120)), "a.pdf")
-            update_resource(actor=resource.owner, resource_id=resource.pk, changes={}, upload=pdf)
+            update_resource(actor=resource.owner or SYSTEM, resource_id=resource.pk, changes={}, upload=pdf)
         SiteSettings.objects.update_or_create(pk=1, defaults={"review_required": True})
         chosen = self.random.sample(self.by_use[PDFS:], max(len(self.students) // 40, 20))
         for place, resource in enumerate(
             Resource.objects.filter(pk__in=chosen).select_related("owner__role")
         ):
             if place % 4 == 0:
-                trash_resource(actor=resource.owner, resource_id=resource.pk)
+                trash_resource(actor=resource.owner or SYSTEM, resource_id=resource.pk)
                 self.by_use.remove(resource.pk)
                 continue
             changes = {"description": f"{resource.description} {resource.title}"}
-            update_resource(actor=resource.owner, resource_id=resource.pk, changes=changes)
+            update_resource(actor=resource.owner or SYSTEM, resource_id=resource.pk, changes=changes)
             if place % 4 > 1:
-                scores = dict.fromkeys(Decision.CRITERIA, 4)
+                scores: dict[str, Any] = dict.fromkeys(Decision.CRITERIA, 4)
                 decide(actor=self.admins[0], resource_id=resource.pk, number=2, approve=True, **scores)
         SiteSettings.objects.update(review_required=False)
 
@@ -137,6 +149,10 @@ class Term:
         groups = list(StudyGroup.objects.exclude(owner=None))
         plans = (PlanItem(group=group, resource_id=self.popular()) for group in groups for _ in range(5))
         PlanItem.objects.bulk_create(plans, ignore_conflicts=True)
+        # Each has looked at its list before, so a run prepares a new one.
+        GroupList.objects.bulk_create(
+            GroupList(group=group, fusion=group.fusion, resource_ids=[]) for group in groups
+        )
         Invitation.objects.bulk_create(
             Invitation(group=group, sender_id=group.owner_id, user_id=self.random.choice(self.students))
             for group in groups

@@ -24,7 +24,7 @@ def time_workers(work: Work) -> dict:
 def _run_with(count: int, work: Work) -> dict:
     Run.objects.all().delete()
     StudentLists.objects.all().delete()
-    GroupList.objects.all().delete()
+    GroupList.objects.update(stamp="")
     Taste.objects.all().delete()
     with connection.cursor() as cursor:
         cursor.execute("VACUUM")

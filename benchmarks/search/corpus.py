@@ -88,7 +88,7 @@ class Corpus:
         random = np.random.default_rng(id_)
         tongue = self._tongues[random.random() < CHINESE_SHARE]
         subject = int(SUBJECTS * random.random() ** 2)
-        return random, tongue, subject, tongue.draw(random, subject, random.integers(3, 9), 0.6)
+        return random, tongue, subject, tongue.draw(random, subject, int(random.integers(3, 9)), 0.6)
 
     def document(self, id_: int) -> Document:
         random, tongue, subject, title = self._start(id_)
@@ -97,7 +97,7 @@ class Corpus:
         return Document(
             id=id_,
             title=tongue.space.join(title),
-            description=tongue.text(random, subject, random.integers(30, 121)),
+            description=tongue.text(random, subject, int(random.integers(30, 121))),
             labels=tongue.draw(random, subject, 2, 1),
             values={
                 "type": int(random.integers(TYPES)),
