@@ -65,15 +65,20 @@ def change_profiles(*, actor: Actor, profiles: Mapping[int, Mapping[str, Any]]) 
 
 
 def import_accounts(
-    *, actor: Actor, accounts: Sequence[tuple[str, Mapping[str, Any]]], teachers: Container[str] = ()
+    *,
+    actor: Actor,
+    accounts: Sequence[tuple[str, Mapping[str, Any]]],
+    teachers: Container[str] = (),
+    keys: dict[str, int] | None = None,
 ) -> tuple[list[int], Tally]:
     """Each is a checked username and fields of `User`. Returns their primary keys.
 
     New accounts have no password and, unless told, are students or else named in `teachers`. An account that
-    someone already uses is theirs, and is left as it is.
+    someone already uses is theirs, and is left as it is. A caller that comes back with more passes the same
+    `keys` each time, at first empty, so that only newer accounts are read.
     """
     require_system(actor)
-    known = _account_keys()
+    known = _account_keys(keys)
     new: dict[str, dict[str, Any]] = {}
     updates = {}
     for username, profile in accounts:
@@ -87,13 +92,17 @@ def import_accounts(
     outcomes = Counter(
         _update(actor, user, updates[pk]) for pk, user in User.objects.in_bulk(updates).items()
     )
-    keys = _account_keys() if new else known
+    _account_keys(known)
     tally = Tally(len(new), outcomes["changed"], outcomes["overruled"])
-    return [keys[username_key(name)] for name, _ in accounts], tally
+    return [known[username_key(name)] for name, _ in accounts], tally
 
 
-def _account_keys() -> dict[str, int]:
-    return {username_key(name): pk for name, pk in User.objects.values_list("username", "pk").iterator()}
+def _account_keys(known: dict[str, int] | None = None) -> dict[str, int]:
+    """Primary keys by username. Accounts that are newer than those `known` are added to them."""
+    known = {} if known is None else known
+    newer = User.objects.filter(pk__gt=max(known.values(), default=0)).values_list("username", "pk")
+    known.update((username_key(name), pk) for name, pk in newer.iterator())
+    return known
 
 
 def _update(actor: Actor, user: User, profile: Mapping[str, Any]) -> str:

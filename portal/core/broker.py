@@ -41,6 +41,7 @@ def celery_app() -> "Celery":
         worker_prefetch_multiplier=1,
         worker_enable_remote_control=False,
         worker_hijack_root_logger=False,
+        worker_cancel_long_running_tasks_on_connection_loss=True,  # Ours are acknowledged early; unset, it warns.
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
         broker_channel_error_retry=True,  # as when Redis is out of memory, or has become a replica

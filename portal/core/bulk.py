@@ -1,6 +1,5 @@
 """Writing more rows than the ORM can build in good time."""
 
-import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
@@ -16,7 +15,8 @@ Row = TypeVar("Row")
 Result = TypeVar("Result")
 
 SQLITE_CACHE_KILOBYTES = 128 * 1024
-FIRST_TURN = 100  # rows
+FEWEST_IN_A_TURN = 100  # rows
+MOST_TURNS = 250
 TURN_SECONDS = 0.5
 # SQLite keeps no queue for its lock: a writer that waits tries again every tenth of a second.
 SQLITE_PAUSE = 0.12
@@ -102,15 +102,15 @@ def in_turns(rows: Sequence[Row], write: Callable[[Sequence[Row]], Result]) -> l
     if connection.in_atomic_block:
         return [write(rows)]
     results: list[Result] = []
-    done, size, quickest = 0, FIRST_TURN, math.inf
+    # What a write costs however few its rows must not shrink the turns to nothing.
+    size = least = max(FEWEST_IN_A_TURN, len(rows) // MOST_TURNS)
+    done = 0
     while done < len(rows) or not results:
         with transaction.atomic():
             started = time.monotonic()
             results.append(write(rows[done : done + size]))
         seconds = time.monotonic() - started
-        done, quickest = done + size, min(quickest, seconds)
-        # What a write costs however few its rows must not shrink the turns to nothing.
-        size = math.ceil(size * min(max(TURN_SECONDS, 2 * quickest) / seconds, 4))
+        done, size = done + size, max(least, int(size * min(TURN_SECONDS / seconds, 4)))
         if connection.vendor == "sqlite":
             time.sleep(min(seconds, SQLITE_PAUSE))
     return results

@@ -34,10 +34,13 @@ class Writer:
         usernames = self.folder.users.ids
         profiles = profiles + [{}] * (len(usernames) - len(profiles))
         teachers = set(self.folder.tables["resources"].column("owner").values)
+        known: dict[str, int] = {}
         return self._keys(
             "users",
             list(zip(usernames, profiles, strict=True)),
-            lambda some: people.import_accounts(actor=self.actor, accounts=some, teachers=teachers),
+            lambda some: people.import_accounts(
+                actor=self.actor, accounts=some, teachers=teachers, keys=known
+            ),
         )
 
     def resources(self, rows: list[checking.ResourceRow], users: Ints) -> Ints:
