@@ -17,6 +17,7 @@ from portal.core.prepared import prepared
 from resources.models import Placement, Resource, ResourceQuerySet, Section, Share, Visibility
 from resources.selectors.cards import with_entries
 from resources.selectors.resources import may_control
+from resources.selectors.titles import titled
 
 LISTED_FIELDS = (
     *("title", "type", "file_name", "owner", "live_version"),
@@ -168,9 +169,8 @@ def places_of(actor: Actor, resource: Resource) -> QuerySet[Section]:
 def placeable(actor: Actor, section: Section, matching: str) -> ResourceQuerySet:
     """What the section lacks: the actor's own newest, or whatever they may see with these words in its title."""
     resources = Resource.objects.visible_to(actor).exclude(pk__in=section.placements.values("resource"))
-    for word in matching.split()[:10]:
-        resources = resources.filter(title__icontains=word)
-    return (resources if matching.strip() else resources.edited_by(actor)).order_by("-pk")
+    words = matching.split()[:10]
+    return (resources.filter(pk__in=titled(words)) if words else resources.edited_by(actor)).order_by("-pk")
 
 
 def _obstacle(resource: Resource, is_shared: bool) -> Obstacle | None:
