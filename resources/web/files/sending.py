@@ -35,6 +35,10 @@ def download_response(request: HttpRequest, resource_id: int, version: int | Non
     if request.method == "GET" and response.status_code < 400 and (wanted is None or 0 in wanted):
         record_view(actor=request.user, resource=held.resource)
     response["ETag"], response["Cache-Control"], response["Accept-Ranges"] = etag, ASK_EVERY_TIME, "bytes"
+    if _is_player(
+        request
+    ):  # Through its cache, Chromium would ask for the rest with an end, and get all of it.
+        response["Cache-Control"] = "no-store"
     response["Content-Security-Policy"] = "sandbox; default-src 'none'; style-src 'unsafe-inline'"
     return response
 
@@ -65,8 +69,11 @@ def _wanted(request: HttpRequest, size: int, etag: str) -> range | None:
     if request.method != "GET" or not size or request.headers.get("If-Range", etag) != etag:
         return None
     wanted = byte_range(asked := request.headers.get("Range", ""), size)
-    is_player = request.headers.get("Sec-Fetch-Dest") in ("video", "audio")
-    return wanted[:MOST_FOR_A_PLAYER] if wanted and is_player and asked.endswith("-") else wanted
+    return wanted[:MOST_FOR_A_PLAYER] if wanted and _is_player(request) and asked.endswith("-") else wanted
+
+
+def _is_player(request: HttpRequest) -> bool:
+    return request.headers.get("Sec-Fetch-Dest") in ("video", "audio")
 
 
 def _unless_changed(request: HttpRequest, etag: str) -> HttpResponse | None:

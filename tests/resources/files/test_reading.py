@@ -127,6 +127,7 @@ def test_a_range_is_ignored_where_it_means_nothing_and_a_player_gets_a_part_at_a
     ]:
         response = api.get(full, headers={"Range": f"bytes={asked}", "Sec-Fetch-Dest": destination})
         assert response["Content-Range"] == f"bytes {given}/1000"
+        assert (response["Cache-Control"] == "no-store") == bool(destination)
 
 
 def test_an_earlier_version_can_be_downloaded_and_read(teacher):
