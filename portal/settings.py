@@ -124,7 +124,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL = env.str("REDIS_URL", "")
 BROKER_FILE = HOME / "broker.sqlite3"
-BROKER_URL = REDIS_URL or f"sqla+sqlite:///{BROKER_FILE}"
+BROKER_URL = REDIS_URL  # without one, the broker is that file
 CACHES = {
     "default": {
         "BACKEND": "portal.core.cache.Cache",

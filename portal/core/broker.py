@@ -30,12 +30,10 @@ REDIS_PATIENCE = {"socket_connect_timeout": 1, "socket_timeout": 3}
 def celery_app() -> "Celery":
     from celery import Celery
 
-    # With its prefix, the embedded broker's address would choose kombu's own transport instead of ours.
-    address = settings.BROKER_URL.removeprefix("sqla+")
     # The Django fix-up would put the current folder on sys.path, where it can shadow our packages.
-    app = Celery("studyshelf", broker=address, fixups=[])
+    app = Celery("studyshelf", broker=settings.BROKER_URL or "localhost", fixups=[])
     app.conf.update(
-        broker_transport="portal.core.broker_file:Transport" if _is_embedded() else None,
+        broker_transport=None if settings.BROKER_URL else "portal.core.broker_file:Transport",
         task_ignore_result=True,
         task_publish_retry=False,
         worker_prefetch_multiplier=1,
@@ -109,13 +107,6 @@ def listen(queue: str, woken: Callable[[str], None]) -> None:
     ).start()
 
 
-def prune() -> None:
-    if _is_embedded():
-        from portal.core import broker_file
-
-        broker_file.prune()
-
-
 def fault() -> str:
     """Why the broker cannot be reached, or nothing if it can."""
     try:
@@ -125,7 +116,3 @@ def fault() -> str:
     except Exception as error:
         return str(error) or type(error).__name__
     return ""
-
-
-def _is_embedded() -> bool:
-    return settings.BROKER_URL.startswith("sqla+")

@@ -2,13 +2,11 @@ from datetime import timedelta
 
 from django.core.management import call_command
 
-from portal.core import broker
 from portal.core.heartbeats import forget_the_dead
 from portal.core.jobs import job
 
 
 @job(every=timedelta(hours=1))
 def tidy_up() -> None:
-    broker.prune()
     forget_the_dead()
     call_command("clearsessions")
