@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 LONGEST_REMEMBERED = 10_000  # characters
+_ATTRIBUTES = nh3.ALLOWED_ATTRIBUTES | {f"h{level}": {"aria-level"} for level in range(2, 7)}
 # Most descriptions: one line that starts with a letter, with nothing that Markdown or HTML gives a meaning.
 _PLAIN_LINE = re.compile(r"[^\W\d_](?: *[^\s\x00-\x1f*_`~\[\]<>&\\])*+")
 
@@ -34,10 +35,16 @@ def to_html(markdown: str) -> SafeString:
 def _rendered(markdown: str) -> SafeString:
     parser = _parser()
     tokens = parser.parse(markdown)
+    above: list[str] = []
     for token in tokens:
         if token.type.startswith("heading_"):
             token.tag = f"h{min(int(token.tag[1]) + 1, 6)}"
-    return mark_safe(nh3.clean(parser.renderer.render(tokens, parser.options, {})))
+        if token.type == "heading_open":
+            # Authors skip levels, which a screen reader would take for missing sections.
+            above = [*(tag for tag in above if tag < token.tag), token.tag]
+            if (level := len(above) + 1) != int(token.tag[1]):
+                token.attrSet("aria-level", level)
+    return mark_safe(nh3.clean(parser.renderer.render(tokens, parser.options, {}), attributes=_ATTRIBUTES))
 
 
 _remembered = lru_cache(maxsize=256)(_rendered)

@@ -42,3 +42,13 @@ document.addEventListener("change", ({ target }) => {
   if (!target.dataset.ticksAll) return;
   for (const box of document.getElementsByName(target.dataset.ticksAll)) box.checked = target.checked;
 });
+
+// Not every browser lets the keyboard reach wide code or a wide table to scroll it.
+function offerScrolling() {
+  for (const box of document.querySelectorAll(".prose :is(pre, table), .table")) {
+    if (box.scrollWidth > box.clientWidth) box.tabIndex = 0;
+  }
+}
+offerScrolling();
+addEventListener("resize", offerScrolling);
+document.addEventListener("htmx:afterSettle", offerScrolling);

@@ -1,12 +1,15 @@
 """The demo, started as a user starts it, walked through by a student, a teacher and an admin."""
 
+import os
 import re
 import shutil
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.conftest import DESKTOP, PHONE
 from tests.processes.portal import portal_in, wait_for
 
 pytestmark = [
@@ -16,7 +19,12 @@ pytestmark = [
 
 PASSWORD = "a long made-up password"
 # Links that download a file or leave the portal's own pages.
-NO_PAGE = re.compile(r"/(download|export|file|pages)\b|\.csv|[?&]format=")
+NO_PAGE = re.compile(r"/(download|export|file|pages)\b|\.csv|[?&]format=|/api/")
+# Pages that no link leads to, with their statuses.
+UNLINKED = {"/search/?q=bond": 200, "/search/topics/?q=data": 200, "/search/?q=zzzqq": 200, "/nowhere/": 404}
+IS_TOO_WIDE = "document.documentElement.scrollWidth > innerWidth"
+# Set but empty, it leaves the check out of a run that repeats these tests on other servers.
+AXE = os.environ.get("STUDYSHELF_AXE")
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +40,8 @@ def enter(demo, open_tab):
     def as_account(name, **options):
         page = open_tab(demo.address, **options)
         page.goto("/")
-        page.locator(f"button[value={name}]").click()
+        if name:
+            page.locator(f"button[value={name}]").click()
         return page
 
     return as_account
@@ -106,27 +115,117 @@ def test_an_admin_adds_a_student_who_sets_a_password_and_gets_a_list(enter, demo
     expect(page.locator("ol.rows .why")).to_have_count(10)
 
 
-def test_every_kind_of_linked_page_fits_a_phone_and_keeps_to_the_security_policy(enter):
+def tab_to(page, target):
+    for _ in range(80):
+        page.keyboard.press("Tab")
+        if target.evaluate("target => target === document.activeElement"):
+            assert target.evaluate("target => getComputedStyle(target).outlineStyle") != "none"
+            return
+    pytest.fail(f"The keyboard does not reach {target}")
+
+
+def press(page, target):
+    tab_to(page, target)
+    page.keyboard.press("Enter")
+
+
+def follow(page, target):
+    with page.expect_navigation():
+        press(page, target)
+
+
+def test_a_student_signs_in_finds_plans_rates_and_signs_out_by_keyboard_alone(demo, open_tab):
+    page = open_tab(demo.address)
+    page.goto("/")
+    follow(page, page.locator("button[value=student]"))
+    tab_to(page, page.locator(".find input"))
+    page.keyboard.type("光伏")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    press(page, page.get_by_role("link", name="Skip to content"))
+    title = page.locator(".card h3").first.inner_text()
+    follow(page, page.locator(".card h3 a").first)
+
+    plan = page.locator(".marks.labelled [value=planned]")
+    press(page, plan)
+    expect(plan).to_have_attribute("aria-pressed", "true")
+    expect(plan).to_be_focused()
+    press(page, stars := page.get_by_role("button", name="3 stars"))
+    expect(stars).to_have_attribute("aria-pressed", "true")
+    expect(stars).to_be_focused()
+
+    page.goto("/")
+    follow(page, page.get_by_role("link", name="My shelf"))
+    expect(page.get_by_role("link", name=title)).to_be_visible()
+    press(page, page.locator(".tools summary"))
+    follow(page, page.get_by_role("button", name="Sign out"))
+    expect(page.get_by_label("Password")).to_be_visible()
+
+
+def test_a_teacher_adds_a_page_and_takes_back_its_deletion_by_keyboard_alone(enter):
+    page = enter("teacher")
+    follow(page, page.get_by_role("link", name="Teach", exact=True))
+    follow(page, page.get_by_role("link", name="New resource"))
+    tab_to(page, page.get_by_label("Title"))
+    page.keyboard.type("Typed notes")
+    press(page, page.get_by_text("Write a page"))
+    tab_to(page, page.get_by_label("Page text"))
+    page.keyboard.type("No mouse")
+    follow(page, page.get_by_role("button", name="Save"))
+    follow(page, page.get_by_role("button", name="Move to the trash"))
+    follow(page, page.get_by_role("button", name="Undo"))
+    expect(page.get_by_role("heading", name="Typed notes")).to_be_visible()
+
+
+def violations(page, **options):
+    """What axe-core finds wrong with the page as it stands."""
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Path(AXE).read_text())
+    run = "options => axe.run({preload: false, resultTypes: ['violations'], ...options}).then(r => r.violations)"
+    return [
+        f"{page.url}: {rule['id']} at {rule['nodes'][0]['html'][:120]}"
+        for rule in page.evaluate(run, options)
+    ]
+
+
+def violations_light_and_dark(page):
+    """On a phone in the light, and with all unfolded on a desktop in the dark, where only colours are new."""
+    found = violations(page)
+    page.set_viewport_size(DESKTOP)
+    page.emulate_media(color_scheme="dark")
+    page.evaluate("document.querySelectorAll('details:not(.menu)').forEach(folded => folded.open = true)")
+    found += violations(page, runOnly=["color-contrast", "link-in-text-block"])
+    page.set_viewport_size(PHONE)
+    page.emulate_media(color_scheme="light")
+    return found
+
+
+def test_every_kind_of_linked_page_fits_a_phone_keeps_to_the_policy_and_passes_axe(enter):
     """`open_tab` fails the test on a script error or on anything that the policy blocks."""
     seen, faults = set(), []
-    for account in ("student", "teacher", "admin"):
-        page, waiting = enter(account, phone=True), ["/"]
+    for account in (None, "student", "teacher", "admin"):
+        page, waiting = enter(account, phone=True), ["/", *(UNLINKED if account == "student" else [])]
         while waiting:
             status = page.goto(address := waiting.pop()).status
-            if status != 200 or page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+            if status != UNLINKED.get(address, 200) or page.evaluate(IS_TOO_WIDE):
                 faults.append(f"{address} as {account}: status {status}, or too wide")
+            faults += violations_light_and_dark(page) if AXE else []
             for link in page.eval_on_selector_all("a[href^='/']", "links => links.map(link => link.href)"):
                 kind = re.sub(r"\d+", "N", urlsplit(link).path)
                 if kind not in seen and not NO_PAGE.search(link):
                     seen.add(kind)
                     waiting.append(link)
-        # A resource's or a course's page has more links for its teacher.
-        seen -= {"/teach/", "/resources/N/", "/courses/", "/courses/N/"}
+        # These have more links for someone signed in, or for their teacher.
+        seen -= {"/teach/", "/resources/N/", "/courses/", "/courses/N/"} if account else set(seen)
     assert faults == []
     assert len(seen) > 40
+    if AXE is None:
+        pytest.skip("The pages fit, but STUDYSHELF_AXE does not name axe.min.js")
 
 
 def test_the_apis_reference_opens_without_the_internet(enter):
     page = enter("student")
     page.goto("/api/v1/docs/")
-    expect(page.get_by_role("link", name="/api/v1/accounts/").first).to_be_visible(timeout=60_000)
+    expect(page.get_by_role("button", name="/api/v1/accounts/").first).to_be_visible(timeout=60_000)
+    # It has no dark theme.
+    assert (violations(page) if AXE else []) == []

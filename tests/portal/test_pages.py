@@ -119,6 +119,11 @@ def test_the_quick_way_to_an_address_agrees_with_djangos(route):
     assert url(*route) == reverse(route[0], args=route[1:])
 
 
+def test_headings_that_skip_levels_are_announced_without_gaps():
+    levels = re.findall(r"<(h\d[^>]*)>", to_html("## a\n#### b\n## c\n# d"))
+    assert levels == ['h3 aria-level="2"', 'h5 aria-level="3"', 'h3 aria-level="2"', "h2"]
+
+
 @given(st.text("ab中1 .,#-+=|!:()'\"*_<&\xa0\u3000\t"))
 def test_a_plain_line_is_shown_as_markdown_would_show_it(text):
     # A line break at the end changes nothing, but leaves the short way.
