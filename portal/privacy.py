@@ -15,6 +15,7 @@ from accounts.signals import account_erased
 from portal.core import audit
 from portal.core.errors import Invalid
 from portal.core.models import AuditEntry
+from portal.core.prepared import prepared
 from resources.models import Resource
 from resources.services.sharing import transfer_resource
 from resources.services.totals import refresh_totals
@@ -71,23 +72,32 @@ def _relations() -> Iterator[ForeignObjectRel]:
 
 def _rows(relation: ForeignObjectRel, user: User) -> Iterator[dict[str, Any]]:
     """With choices by their names and other people by their usernames."""
-    model = relation.related_model
-    fields = [
+    names = {field.name: dict(field.flatchoices) for field in _fields(relation)}
+    for row in _values(relation, user):
+        yield {
+            name: named.get(value, value) if named else value
+            for (name, named), value in zip(names.items(), row, strict=True)
+        }
+
+
+def _fields(relation: ForeignObjectRel) -> list[Any]:
+    return [
         field
-        for field in model._meta.concrete_fields
+        for field in relation.related_model._meta.concrete_fields
         if field != relation.field
         and field.name not in SECRET_FIELDS
         and not isinstance(field, models.BinaryField)
     ]
-    columns = [f"{field.name}__username" if field.related_model is User else field.name for field in fields]
-    names = [dict(field.flatchoices) for field in fields]
-    for row in (
-        model._default_manager.filter(**{relation.field.name: user}).order_by("pk").values_list(*columns)
-    ):
-        yield {
-            field.name: named.get(value, value) if named else value
-            for field, named, value in zip(fields, names, row, strict=True)
-        }
+
+
+@prepared
+def _values(relation: ForeignObjectRel, user: User) -> models.QuerySet:
+    columns = [
+        f"{field.name}__username" if field.related_model is User else field.name
+        for field in _fields(relation)
+    ]
+    theirs = relation.related_model._default_manager.filter(**{relation.field.name: user})
+    return theirs.order_by("pk").values_list(*columns)
 
 
 def _bequeath(actor: Actor, user: User, heir: str) -> None:
