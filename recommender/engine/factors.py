@@ -196,7 +196,9 @@ def _main_patterns(pattern: csr_array, random: np.random.Generator) -> Floats:
     damped = pattern @ diags_array(damping)
     basis = random.standard_normal((pattern.shape[1], PATTERNS + 8), np.float32)
     for _ in range(3):
-        basis = qr(damped.T @ (damped @ basis), mode="economic")[0]  # NumPy's works in doubles
+        # In doubles, since with few rows the last columns are all but dependent. SciPy's is twice as quick as NumPy's.
+        spanned = (damped.T @ (damped @ basis)).astype(float, order="F")
+        basis = qr(spanned, mode="economic", overwrite_a=True)[0].astype(np.float32, order="C")
     features = damped @ basis
     turn = np.linalg.eigh(features.T @ features).eigenvectors[:, ::-1][:, :PATTERNS]
     size = np.sqrt((features @ turn).var(axis=0).mean())
