@@ -1,7 +1,9 @@
 """A run's models, loaded once in each process and kept level with new uploads."""
 
+import os
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import cache
 from uuid import UUID
@@ -12,6 +14,7 @@ from scipy.sparse import issparse, vstack
 
 from portal.core import counters
 from portal.core.errors import Unavailable
+from portal.core.outages import outage_behind
 from recommender.engine.daily import Daily
 from recommender.engine.data import NONE, Catalogue, Ints, Students
 from recommender.engine.forest import Forest
@@ -22,7 +25,7 @@ from recommender.engine.rough_cf import RoughCF
 from recommender.models import Run
 from recommender.selectors.catalogue import catalogue_of
 from recommender.selectors.columns import Numbering, numbers, prepared_columns
-from recommender.selectors.model_files import read_file
+from recommender.selectors.model_files import cached_path, read_file
 from resources.models import Resource
 
 NUMBERING = "numbering"
@@ -93,6 +96,8 @@ class _Loader:
         self._is_out_of_reach = False
 
     def run(self, key: UUID, wait: bool) -> "_Loaded | None":
+        if self._current and self._current.is_spoilt():
+            self._current = None
         current = self._current
         if current and current.run.key == key:
             return current
@@ -107,9 +112,9 @@ class _Loader:
         self._coming = None
         try:
             self._current, self._is_out_of_reach = _Loaded(reading.result()), False
-        except Unavailable:
+        except (Unavailable, OSError) as error:
             self._is_out_of_reach = True
-            if wait:
+            if wait or not outage_behind(error):
                 raise
         return self._current
 
@@ -120,6 +125,18 @@ class _Loaded:
         self._revision: int | None = None
         self._ids, self._uploads = catalogue_of(Resource.objects.none(), self.run.numbering.users)
         self._revisions = np.zeros(0)
+        self._folder = cached_path(run.key, NUMBERING).parent
+        self._files = self._files_now()
+
+    def is_spoilt(self) -> bool:
+        """Whether a file has changed since it was checked. Its mapping may then give nonsense, or SIGBUS."""
+        return any(self._files.get(name, state) != state for name, state in self._files_now().items())
+
+    def _files_now(self) -> dict[str, tuple[int, int, int]]:
+        with suppress(FileNotFoundError), os.scandir(self._folder) as entries:
+            files = {entry.name: entry.stat() for entry in entries if entry.is_file()}
+            return {name: (file.st_ino, file.st_size, file.st_mtime_ns) for name, file in files.items()}
+        return {}
 
     def at(self, revision: int) -> Trained:
         if revision != self._revision:

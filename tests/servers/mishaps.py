@@ -4,10 +4,12 @@ import hashlib
 import json
 import os
 import signal
+import socket
 import sqlite3
 import time
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
+from urllib.parse import urlsplit
 
 import psycopg
 import requests
@@ -63,6 +65,14 @@ class Person:
     def api(self, path, method="GET", headers=None, **options):
         headers = {"Authorization": f"Bearer {self.token}"} | (headers or {})
         return self._send(method, f"/api/v1/{path}", headers=headers, **options)
+
+    def begin_post(self, path, kind, length):
+        """A connection on which a request's headers have been sent, and none of its body."""
+        link = socket.create_connection(("127.0.0.1", urlsplit(self.portal.address).port), timeout=60)
+        lines = [f"POST /api/v1/{path} HTTP/1.1", "Host: localhost", f"Authorization: Bearer {self.token}"]
+        lines += ["Connection: close", f"Content-Type: {kind}", f"Content-Length: {length}", "", ""]
+        link.sendall("\r\n".join(lines).encode())
+        return link
 
     def rate(self, resource, stars):
         return self.api(f"resources/{resource}/rating/", "PUT", json={"stars": stars})

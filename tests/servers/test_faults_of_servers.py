@@ -1,8 +1,8 @@
 """PostgreSQL and Redis go away under a portal and come back, and two workers get one job."""
 
-import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 import redis
@@ -109,25 +109,22 @@ def test_nobody_notices_a_restart_of_postgresql_between_their_requests(campus):
 
 
 def test_a_job_that_two_workers_run_at_once_does_its_work_once(campus):
-    unpacked = "resources_resource WHERE import_id LIKE 'zip-%'"
+    unpacked, owed = "resources_resource WHERE import_id LIKE 'zip-%'", f"core_job WHERE name = '{UNPACKING}'"
     archive = documents.archive({f"{n}.mp4": "The same" for n in range(101)})
-    with campus.pausing("worker quick") as first:
-        assert campus.teacher.send("term.zip", archive, add_duplicates=True).json()[0]["status"] == "queued"
-        let_run_until(first, lambda: campus.count(unpacked))
-        assert campus.count(unpacked) < 101
-        # To the others, a worker that stalls for longer than its lease is dead.
-        campus.end_leases(UNPACKING)
-        second = subprocess.Popen([*COMMAND, "worker", "quick"], env=campus.environment, cwd=campus.folder)
-        try:
-            wait_for(lambda: campus.count(f"core_job WHERE name = '{UNPACKING}' AND attempts = 2"))
-        except BaseException:
-            second.kill()
-            raise
-    try:
-        wait_for(lambda: not campus.count(f"core_job WHERE name = '{UNPACKING}'"))
-    finally:
-        second.send_signal(signal.SIGKILL)
-        second.wait()
+    with ExitStack() as stack:
+        with campus.pausing("worker quick") as first:
+            (outcome,) = campus.teacher.send("term.zip", archive, add_duplicates=True).json()
+            let_run_until(first, lambda: campus.count(unpacked))
+            assert (outcome["status"], campus.count(unpacked) < 101) == ("queued", True)
+            # To the others, a worker that stalls for longer than its lease is dead.
+            campus.end_leases(UNPACKING)
+            second = subprocess.Popen(
+                [*COMMAND, "worker", "quick"], env=campus.environment, cwd=campus.folder
+            )
+            stack.enter_context(second)
+            stack.callback(second.kill)
+            wait_for(lambda: campus.count(f"{owed} AND attempts = 2"))
+        wait_for(lambda: not campus.count(owed) and campus.is_unlocked())
     campus.check_working("doubled")  # The first worker has got past that job too.
     assert campus.count(unpacked) == 101
     assert campus.count("resources_notification WHERE message LIKE '%is unpacked%'") == 1

@@ -4,11 +4,9 @@ import os
 import random
 import shutil
 import signal
-import socket
 import subprocess
 import threading
 from contextlib import suppress
-from urllib.parse import urlsplit
 
 import pytest
 import requests
@@ -28,27 +26,21 @@ def filled(tmp_path_factory):
 
 
 @pytest.fixture
-def stopped(filled, tmp_path):
-    return Campus(shutil.copytree(filled, tmp_path / "campus"))
-
-
-@pytest.fixture
-def campus(stopped):
-    with running(stopped):
-        yield stopped
+def campus(filled, tmp_path):
+    with running(Campus(shutil.copytree(filled, tmp_path / "campus"))) as campus:
+        yield campus
 
 
 def handouts(count):
-    return documents.archive({f"{n}.txt": f"handout number{n}" for n in range(count)})
+    """Alike, so that there is little to read, and only the job itself can keep them from being added twice."""
+    return documents.archive({f"{n}.txt": "Handout" for n in range(count)})
 
 
 def test_a_web_server_that_is_killed_in_an_upload_keeps_the_one_before_and_nothing_of_this(campus):
     earlier, talk = campus.teacher.upload("a.txt", b"Earlier"), random.Random(1).randbytes(8 * 2**20)
     request = requests.Request("POST", campus.address, files={"file": ("talk.mp4", talk)}).prepare()
-    headers = {**request.headers, "Host": "localhost", "Authorization": f"Bearer {campus.teacher.token}"}
-    head = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
-    with socket.create_connection(("127.0.0.1", urlsplit(campus.address).port), timeout=60) as link:
-        link.sendall(f"POST /api/v1/uploads/ HTTP/1.1\r\n{head}\r\n".encode() + request.body[: 4 * 2**20])
+    with campus.teacher.begin_post("uploads/", request.headers["Content-Type"], len(request.body)) as link:
+        link.sendall(request.body[: 4 * 2**20])
         wait_for(lambda: any(part.stat().st_size > 2**20 for part in (campus.home / "incoming").iterdir()))
         signal_all(campus.processes("web"), signal.SIGKILL)
         with suppress(ConnectionResetError):
@@ -183,20 +175,26 @@ def test_the_portal_works_on_and_mends_its_broker_and_its_index(campus):
     assert "restarting it" not in campus.log.read_text()
 
 
-def test_with_a_damaged_model_students_get_plain_lists_until_the_portal_has_trained_again(stopped):
-    before = stopped.live_run()
-    copies = [path for path in stopped.home.rglob("robust-mf") if path.is_file()]
-    assert copies
-    for path in copies:
-        path.write_bytes(path.read_bytes()[:-8] + b"spoilt!!")
-    stopped.sql("DELETE FROM recommender_studentlists")
-
-    with running(stopped) as campus:
-        with campus.pausing("worker training"):
+def test_a_damaged_model_is_fetched_again_or_else_students_get_plain_lists_until_it_is_trained_again(campus):
+    def read_with_new_lists():
+        for _ in range(3):  # so that each web process is likely to have its turn
+            campus.sql("DELETE FROM recommender_studentlists")
             campus.check_reading()
-            assert campus.sql(f"SELECT state FROM recommender_run WHERE id = {before}") == [("damaged",)]
-        wait_for(campus.live_run)
-        campus.check_reading()
+
+    before = campus.live_run()
+    (copy,), (stored,) = (list((campus.home / folder).rglob("daily")) for folder in ("cache", "files"))
+    read_with_new_lists()
+    with campus.pausing("worker training"):
+        os.truncate(copy, 100)  # under the processes that have it in memory
+        read_with_new_lists()
+        assert (campus.live_run(), copy.read_bytes()) == (before, stored.read_bytes())
+
+        for path in (stored, copy):
+            path.write_bytes(random.Random(1).randbytes(path.stat().st_size))
+        read_with_new_lists()
+        assert campus.sql(f"SELECT state FROM recommender_run WHERE id = {before}") == [("damaged",)]
+    wait_for(campus.live_run)
+    read_with_new_lists()
 
 
 @pytest.fixture

@@ -3,12 +3,10 @@
 import io
 import os
 import resource
-import socket
 import struct
 import zipfile
 import zlib
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import pytest
 
@@ -75,15 +73,6 @@ def png(side):
     )
 
 
-def answer_to_headers(campus, request, **headers):
-    """No body is sent, so an answer shows that none was waited for."""
-    headers |= {"Host": "localhost", "Authorization": f"Bearer {campus.teacher.token}", "Connection": "close"}
-    head = "".join(f"{name.replace('_', '-')}: {value}\r\n" for name, value in headers.items())
-    with socket.create_connection(("127.0.0.1", urlsplit(campus.address).port), timeout=60) as link:
-        link.sendall(f"{request} HTTP/1.1\r\n{head}\r\n".encode())
-        return link.makefile("rb").read().decode()
-
-
 @pytest.mark.parametrize(
     ("kind", "cause"),
     [
@@ -92,7 +81,8 @@ def answer_to_headers(campus, request, **headers):
     ],
 )
 def test_an_oversized_request_is_refused_before_its_body(campus, kind, cause):
-    answer = answer_to_headers(campus, "POST /api/v1/resources/", Content_Type=kind, Content_Length=2**33)
+    with campus.teacher.begin_post("resources/", kind, 2**33) as link:
+        answer = link.makefile("rb").read().decode()
     assert (answer.split()[1], cause in answer) == ("413", True)
 
 
