@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, vstack
 
-from recommender.engine.data import Floats, Ints
+from recommender.engine.data import Floats, Ints, spans
+
+FEW_TERMS = 10_000  # NumPy gathers so many in the time that SciPy takes to check its arguments
 
 
 def matrix(values: ArrayLike, rows: Ints, columns: Ints, shape: tuple[int, int]) -> csr_array:
@@ -61,12 +63,29 @@ def dense(array: csr_array, width: int) -> Floats:
     return csr_array((array.data, array.indices, array.indptr), (array.shape[0], width)).toarray()
 
 
+def product(left: csr_array, right: csr_array) -> csr_array:
+    """left @ right. Where there is nothing to add up, it spares SciPy's work arrays, which are as wide as `right`."""
+    return left @ right if row_sizes(left).max(initial=0) > 1 else _terms(left, right)
+
+
 def dense_product(left: csr_array, right: csr_array) -> Floats:
     """(left @ right).toarray(), without first merging the terms of each sum, which is most of its cost."""
-    terms = right[left.indices]
-    terms.data *= left.data.repeat(row_sizes(terms))
-    shape = left.shape[0], right.shape[1]
-    return csr_array((terms.data, terms.indices, terms.indptr[left.indptr]), shape).toarray()
+    return _terms(left, right).toarray()
+
+
+def _terms(left: csr_array, right: csr_array) -> csr_array:
+    """The product, with each term of a sum still stored apart."""
+    starts = right.indptr[left.indices]
+    sizes, shape = right.indptr[left.indices + 1] - starts, (left.shape[0], right.shape[1])
+    if sizes.sum() < FEW_TERMS:
+        places = spans(starts, sizes)
+        values, columns = right.data[places], right.indices[places]
+    else:
+        rows = right[left.indices]
+        values, columns = rows.data, rows.indices
+    values *= left.data.repeat(sizes)
+    ends = np.concatenate([[0], sizes.cumsum()]).astype(columns.dtype)
+    return csr_array((values, columns, ends[left.indptr]), shape)
 
 
 def add_to(totals: Floats, array: csr_array) -> None:

@@ -9,7 +9,7 @@ from recommender.engine.daily.moment import Features, Moment, Reading, Reasons, 
 from recommender.engine.data import NONE, Ints
 from recommender.engine.histories import run_starts
 from recommender.engine.model import Cause, Reason
-from recommender.engine.sparse import row_numbers
+from recommender.engine.sparse import product, row_numbers
 
 UNIT = 0.003  # a link this weak is hardly one
 
@@ -23,7 +23,7 @@ class Links(Signal):
     views: dict[str, float]  # each way of weighing the history, and its say in the short list
 
     def read(self, moment: Moment) -> Reading:
-        scores = {view: moment.weights(view, self.table.shape[0]) @ self.table for view in self.views}
+        scores = {view: product(moment.weights(view, self.table.shape[0]), self.table) for view in self.views}
 
         def describe(candidates: Ints) -> Features:
             parts = (strength(view, at(values, candidates), UNIT) for view, values in scores.items())

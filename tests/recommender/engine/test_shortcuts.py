@@ -15,7 +15,7 @@ from recommender.engine.data import NONE
 from recommender.engine.lists import recommend
 from recommender.engine.model import Model, Settings
 from recommender.engine.registry import model_class
-from recommender.engine.sparse import dense_product, entries
+from recommender.engine.sparse import dense_product, entries, product, strongest
 from tests.recommender.engine.campus import campus
 
 seeds = st.integers(0, 2**32).map(np.random.default_rng)
@@ -43,6 +43,8 @@ def test_entries_and_products_are_those_of_the_dense_arrays(random, width, asked
     left, right = sparse(random, 4, 6), sparse(random, 6, width)
     whole = left.toarray() @ right.toarray()
     assert dense_product(left, right) == pytest.approx(whole, abs=1e-5)
+    for each in (left, strongest(left, 1)):
+        assert product(each, right).toarray() == pytest.approx(each.toarray() @ right.toarray(), abs=1e-5)
     rows, columns = random.integers(4, size=asked), random.integers(width + 2, size=asked)
     assert entries(left @ right, rows, columns) == pytest.approx(
         np.pad(whole, (0, 2))[rows, columns], abs=1e-5
