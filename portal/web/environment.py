@@ -7,6 +7,8 @@ from typing import Any
 import jinja2
 from django.template import defaultfilters
 from django.utils import timezone, translation
+from jinja2 import nodes
+from jinja2.compiler import CodeGenerator, Frame
 from jinja2.runtime import Context
 
 from portal.core import markdown
@@ -28,6 +30,21 @@ class Template(jinja2.Template):
             return super().render(*args, **kwargs)
         finally:
             wording.language.reset(earlier)
+
+
+class Compiler(CodeGenerator):
+    def visit_Call(self, node: nodes.Call, frame: Frame, forward_caller: bool = False) -> None:
+        """Jinja2 asks at each call whether the function wants the context, which takes longer than these do."""
+        is_plain = isinstance(node.node, nodes.Name) and node.node.name in CALLED_DIRECTLY
+        if not is_plain or node.dyn_args or node.dyn_kwargs or forward_caller:
+            super().visit_Call(node, frame, forward_caller=forward_caller)
+            return
+        self.visit(node.node, frame)
+        self.write("(")
+        for argument in (*node.args, *node.kwargs):
+            self.visit(argument, frame)
+            self.write(", ")
+        self.write(")")
 
 
 def _given_the_request(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -69,6 +86,7 @@ FUNCTIONS = {
     "estimate_of": related.estimate_of,
     "similar_to": related.similar_to,
 }
+CALLED_DIRECTLY = {"_", "pgettext", "url", "static", "icon", "type_name", "mark_buttons"}
 FILTERS: dict[str, Callable[..., Any]] = {
     "date": wording.date,
     "floatformat": wording.floatformat,
@@ -79,7 +97,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "filesizeformat": defaultfilters.filesizeformat,
     "linebreaksbr": defaultfilters.linebreaksbr,
     "timesince": defaultfilters.timesince_filter,
-    "truncatechars": defaultfilters.truncatechars,
+    "truncatechars": wording.truncatechars,
 }
 
 
@@ -92,7 +110,7 @@ def environment(**options: Any) -> jinja2.Environment:
         keep_trailing_newline=True,
         optimized=False,
     )
-    made.template_class = Template
+    made.template_class, made.code_generator_class = Template, Compiler
     made.newstyle_gettext = True  # type: ignore[attr-defined]
     made.globals.update(FUNCTIONS)
     made.filters.update(FILTERS)

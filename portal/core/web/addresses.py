@@ -14,10 +14,10 @@ _SOME_ID = 987_654_321
 
 def url(name: str, *args: object) -> str:
     """As `reverse`, which runs once for a route and its words. Ids are then filled in."""
+    if len(args) == 1 and type(args[0]) is int:
+        return _route(name, None).format(args[0])
     ids = [arg for arg in args if type(arg) is int]
-    if len(ids) < len(args):
-        return _route(name, *[None if type(arg) is int else arg for arg in args]).format(*ids)
-    return _route(name, *[None] * len(ids)).format(*ids)
+    return _route(name, *[None if type(arg) is int else arg for arg in args]).format(*ids)
 
 
 @lru_cache(maxsize=1024)

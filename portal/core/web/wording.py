@@ -34,7 +34,8 @@ def shown(value: object) -> object:
 
 def gettext(message: str, /, **values: object) -> Markup:
     """Messages are trusted and may hold HTML. The values put into them are escaped. A percent sign is `%%`."""
-    return pgettext("", message, **values)
+    text = _translated(language.get(), "", message)
+    return _filled(text, values) if "%" in text else text
 
 
 def pgettext(context: str, message: str, /, **values: object) -> Markup:
@@ -58,6 +59,12 @@ def _filled(text: Markup, values: dict[str, object]) -> Markup:
 def listed(things: Iterable[object]) -> str:
     """With the language's own comma between them."""
     return translation.pgettext("between the items of a list", ", ").join(map(str, things))
+
+
+def truncatechars(value: object, most: int) -> str:
+    """Django's filter, which walks through the characters even of a text that fits."""
+    text = str(value)
+    return text if len(text) <= most else defaultfilters.truncatechars(text, most)
 
 
 def date(value: datetime.date | None, format_name: str = "DATE_FORMAT") -> str:
