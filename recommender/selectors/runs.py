@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from django.db.models import Count, Max, QuerySet, Sum
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -70,11 +70,11 @@ def present_facts(actor: Actor) -> dict[str, object]:
     """How far the data has come. The newest id stands in for a count, which would read millions of rows."""
     require_system(actor)
     tables = {"events": Event, "ratings": Rating, "trust": Trust, "resources": Resource}
-    discounted = User.objects.filter(is_discounted=True).aggregate(Count("pk"), Sum("pk"))
+    discounted = list(User.objects.filter(is_discounted=True).values_list("pk", flat=True))
     return {
         name: table._default_manager.aggregate(n=Max("pk"))["n"] or 0 for name, table in tables.items()
     } | {
-        "discounted": list(discounted.values()),
+        "discounted": [len(discounted), sum(discounted)],
         "erasures": counters.read(ERASURES),
         "comparisons": Comparisons.objects.values_list("values", flat=True).first(),
     }

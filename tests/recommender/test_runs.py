@@ -244,3 +244,9 @@ def test_a_worker_compares_the_methods_and_an_admin_sees_charts(admin, request):
     ndcg = dict(charts[0][1])
     assert len(charts) == 11
     assert ndcg["daily"] > ndcg["popular"]
+
+
+def test_a_run_starts_when_an_account_is_discounted(db):
+    """PostgreSQL would add up their ids as a Decimal, which JSON cannot hold."""
+    fake = campus.person("fake", is_discounted=True)
+    assert start_run(actor=SYSTEM).facts["discounted"] == [1, fake.pk]
