@@ -40,9 +40,7 @@ class Child:
     def start(self) -> None:
         self.started = time.monotonic()
         self.status: int | None = None
-        connection.close()
-        if close_pool := getattr(connection, "close_pool", None):
-            close_pool()
+        close_database()
         _flush()
         gc.freeze()  # Or collecting would write to every shared page.
         # Until the child has its own handlers, the supervisor's would swallow a signal to it.
@@ -151,6 +149,13 @@ def supervising() -> Iterator[Supervisor]:
         supervisor.stop()
         for end in supervisor.lifeline:
             os.close(end)
+
+
+def close_database() -> None:
+    """Before a fork, or two processes would talk over one connection."""
+    connection.close()
+    if close_pool := getattr(connection, "close_pool", None):
+        close_pool()
 
 
 def _flush() -> None:

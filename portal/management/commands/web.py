@@ -13,6 +13,7 @@ from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 
 from portal.core.signals import web_starting
+from portal.supervisor import close_database
 
 
 class Server(BaseApplication):
@@ -44,6 +45,7 @@ class Server(BaseApplication):
         handler = WSGIHandler()
         get_resolver().check()
         web_starting.send(Server)
+        close_database()
         gc.freeze()
         return handler
 
