@@ -114,7 +114,7 @@ def test_a_job_that_two_workers_run_at_once_does_its_work_once(campus):
     with ExitStack() as stack:
         with campus.pausing("worker quick") as first:
             (outcome,) = campus.teacher.send("term.zip", archive, add_duplicates=True).json()
-            let_run_until(first, lambda: campus.count(unpacked))
+            let_run_until(first, lambda: campus.count(unpacked) and campus.is_unlocked())
             assert (outcome["status"], campus.count(unpacked) < 101) == ("queued", True)
             # To the others, a worker that stalls for longer than its lease is dead.
             campus.end_leases(UNPACKING)
@@ -123,7 +123,7 @@ def test_a_job_that_two_workers_run_at_once_does_its_work_once(campus):
             )
             stack.enter_context(second)
             stack.callback(second.kill)
-            wait_for(lambda: campus.count(f"{owed} AND attempts = 2"))
+            wait_for(lambda: not campus.count(f"{owed} AND attempts = 1"))
         wait_for(lambda: not campus.count(owed) and campus.is_unlocked())
     campus.check_working("doubled")  # The first worker has got past that job too.
     assert campus.count(unpacked) == 101
