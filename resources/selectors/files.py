@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.actors import Actor, active_user
 from portal.core.errors import NotFound
-from resources.models import Resource, StoredFile, Version
+from portal.core.prepared import prepared
+from resources.models import Resource, StoredFile, TextPage, Version
 from resources.models.files import Playback
 from resources.selectors.resources import get_resource, get_version
 
@@ -37,3 +39,9 @@ def playback_of(actor: Actor, held: HeldFile) -> Playback:
     """An unsaved one where the actor has not begun."""
     pair = {"resource": held.resource, "file": held.file}
     return Playback.objects.filter(user=active_user(actor), **pair).first() or Playback(**pair)
+
+
+@prepared
+def text_pages(file: StoredFile, first: int, stop: int) -> QuerySet[TextPage]:
+    """Of a file that the actor has been let open."""
+    return TextPage.objects.filter(file=file, number__gte=first, number__lt=stop)

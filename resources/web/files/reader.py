@@ -7,7 +7,7 @@ from django.http import HttpRequest
 
 from resources.formats.kinds import Kind
 from resources.models import Resource, Version
-from resources.selectors.files import file_of, playback_of
+from resources.selectors.files import file_of, playback_of, text_pages
 from resources.selectors.resources import get_version, may_edit
 from resources.web.files.views import version_asked
 
@@ -32,7 +32,7 @@ def opened_file(request: HttpRequest, resource: Resource, version: Version | Non
         "number": number,
         "previous": max(number - step, 1) if number > 1 else None,
         "next": number + step if number + step <= file.page_count else None,
-        "pages": file.text_pages.filter(number__gte=number, number__lt=number + step),
+        "pages": text_pages(file, number, number + step),
         "is_original": file.suffix in ("svg", "gif")
         or ("tif" not in file.suffix and file.size < SHOWN_AS_IT_IS),
         "playback": playback_of(request.user, held) if is_played and request.user.is_authenticated else None,

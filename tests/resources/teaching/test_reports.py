@@ -104,4 +104,4 @@ def test_an_abusive_review_is_removed_and_its_stars_stay(teacher, student, moder
     assert "Rude words." in campus.browser_of(moderator).get("/manage/reports/").text
     reports.settle_report(actor=moderator, report_id=report, outcome="review_removed")
     assert made.ratings.values_list("stars", "comment").get() == (1, "")
-    assert "removed your review" in str(notifications_of(student).get())
+    assert "removed your review" in str(*notifications_of(student))
