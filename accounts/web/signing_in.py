@@ -68,7 +68,7 @@ def first_admin(request: HttpRequest, code: str) -> HttpResponse:
     if form.is_valid():
         with refusals_shown_in(form):
             start_session(request, create_first_admin(code=code, **form.cleaned_data))
-            messages.success(request, _("Welcome. Next, add accounts for your teachers and students."))
+            messages.success(request, _("Welcome. Your account is ready."))
             return redirect("manage")
     return render(request, "accounts/first_admin.html", {"form": form})
 

@@ -13,6 +13,7 @@ from accounts.web.signing_in import start_session
 from portal.core import counters
 from portal.core.errors import Forbidden
 from portal.web.navigation import manage_pages_for
+from resources.models import Resource
 
 
 @login_not_required
@@ -27,7 +28,8 @@ def health(request: HttpRequest) -> HttpResponse:
 def manage(request: HttpRequest) -> HttpResponse:
     if not manage_pages_for(request.user):
         raise Forbidden(_("These pages are for admins, reviewers and moderators."))
-    return render(request, "manage/overview.html")
+    has_people, has_resources = people(request.user)[1:].exists(), Resource.objects.exists()
+    return render(request, "manage/overview.html", {"has_people": has_people, "has_resources": has_resources})
 
 
 @login_not_required
