@@ -5,7 +5,7 @@ from functools import partial
 from benchmarks.campus.calls import Call, Who
 from benchmarks.campus.probe import NOTHING
 from recommender.services.choosing import FOLLOWS
-from resources.selectors.library import Shelf
+from resources.selectors.shelves import Shelf
 
 student, arriving, member = (partial(Call, who) for who in (Who.STUDENT, Who.ARRIVING, Who.MEMBER))
 OPENING = ("/", "/resources/{unopened}/")

@@ -18,8 +18,7 @@ from portal.core.jobs import QUEUES
 from portal.core.models import Job
 from recommender.models import Run
 from resources.models import StoredFile
-from search.selectors.health import index_lag
-from search.selectors.source import IndexStatus, index_status
+from search.selectors.health import IndexStatus, index_lag, index_status
 
 
 @dataclass(frozen=True)

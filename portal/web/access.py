@@ -9,7 +9,7 @@ from accounts.models import Permission
 from accounts.selectors.people import accounts, people
 from portal.core.web.forms import IdField
 from resources.selectors.access import explain_access
-from resources.selectors.library import controlled_resources
+from resources.selectors.own import controlled_resources
 from resources.selectors.resources import get_controlled
 
 MATCHES_SHOWN = 8

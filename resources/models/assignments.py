@@ -1,11 +1,11 @@
 from django.core.validators import MaxLengthValidator
 from django.db import models
 from django.db.models import Q
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Course, StudyGroup, User
+from portal.core.web.addresses import url
 from resources.models.resources import Resource
 
 
@@ -33,7 +33,7 @@ class Assignment(models.Model):
         return str(self.course or self.group)
 
     def get_absolute_url(self) -> str:
-        return reverse("groups:assignment", args=[self.pk])
+        return url("groups:assignment", self.pk)
 
     @property
     def is_overdue(self) -> bool:

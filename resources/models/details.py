@@ -42,6 +42,11 @@ class Licence(models.TextChoices):
     CC0 = "cc0", _("Public domain (CC0)")
 
 
+# The choices that lists are filtered by. Arrays hold a choice as its place in CODES; 0 is for none.
+FILTERS: dict[str, type[models.TextChoices]] = {"type": ResourceType, "level": Level, "language": Language}
+CODES = {name: ["", *choices.values] for name, choices in FILTERS.items()}
+
+
 def validate_tags(tags: list[str]) -> None:
     if len(tags) > MOST_TAGS or any(len(tag) > LONGEST_TAG for tag in tags):
         message = _("Use at most %(count)d tags, of up to %(length)d characters each.")

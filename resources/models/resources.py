@@ -25,6 +25,10 @@ class Visibility(models.TextChoices):
     PUBLIC = "public", _("Anyone, without signing in")
 
 
+# Higher for more people.
+REACH = {visibility: reach for reach, visibility in enumerate(Visibility.values)}
+
+
 def _released() -> Q:
     return Q(is_published=True, is_taken_down=False) & (Q(release_at=None) | Q(release_at__lte=now()))
 
@@ -169,6 +173,11 @@ class Resource(Details):
     @property
     def is_scheduled(self) -> bool:
         return self.release_at is not None and self.release_at > timezone.now()
+
+    @property
+    def is_released(self) -> bool:
+        """Whether its audience can see it by now."""
+        return self.is_published and not self.is_taken_down and not self.is_scheduled
 
     @property
     def has_news(self) -> bool:

@@ -12,8 +12,9 @@ from accounts.actors import Actor
 from accounts.models import User
 from portal.core.prepared import prepared
 from resources.models import Placement, Resource, Subject
+from resources.models.details import CODES
 from resources.selectors.cards import cards
-from resources.selectors.census import CHOICES, census, code_of
+from resources.selectors.census import census
 from resources.selectors.subjects import subject_tree
 
 # Looking a resource up to sort it costs as much as passing this many in an index that is already in order.
@@ -52,9 +53,9 @@ class Library:
         self._actor, self._sort = actor, sort
         columns, fits = census(actor)
         self._subjects = columns["subject"]
-        for field in CHOICES:
+        for field, codes in CODES.items():
             if choice := getattr(filters, field):
-                fits &= columns[field] == code_of(field, choice)
+                fits &= columns[field] == codes.index(choice)
         if filters.teacher:
             fits &= columns["owner"] == filters.teacher
         if filters.course:

@@ -8,7 +8,7 @@ from accounts.models import Permission
 from portal.core.errors import NotFound
 from resources.models import Rating, Resource
 from resources.models.review import Report
-from resources.selectors.library import reviews_of
+from resources.selectors.ratings import reviews_of
 from resources.selectors.resources import get_editable
 
 

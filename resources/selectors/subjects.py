@@ -1,13 +1,17 @@
 """The subject tree, which is the same for everyone."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
+from django.utils.translation import gettext as _
 
+from accounts.actors import Actor, require
+from accounts.models import Permission
+from portal.core.errors import NotFound
 from portal.core.prepared import prepared
-from resources.models import Subject
+from resources.models import Resource, Subject
 
 
 class SubjectTree:
@@ -18,6 +22,11 @@ class SubjectTree:
         self._children: defaultdict[int | None, list[Subject]] = defaultdict(list)
         for subject in self.by_id.values():
             self._children[subject.parent_id].append(subject)
+
+    def get(self, subject_id: int) -> Subject:
+        if subject_id not in self.by_id:
+            raise NotFound(_("There is no such subject."))
+        return self.by_id[subject_id]
 
     def children(self, subject_id: int | None) -> list[Subject]:
         return self._children.get(subject_id, [])
@@ -30,7 +39,7 @@ class SubjectTree:
 
     def branch(self, subject_id: int) -> list[int]:
         """The ids of a node and all below it."""
-        return [subject_id, *(subject.pk for subject, _ in self.walk(subject_id))]
+        return [subject_id, *(subject.pk for subject, _depth in self.walk(subject_id))]
 
     def path(self, subject_id: int | None) -> list[Subject]:
         """From the top of the tree down to a node."""
@@ -51,3 +60,9 @@ def _rows() -> QuerySet[Subject, tuple]:
 @lru_cache(maxsize=1)
 def _built(rows: tuple[tuple, ...]) -> SubjectTree:
     return SubjectTree()
+
+
+def resources_by_subject(actor: Actor) -> Counter[int]:
+    """Restricted and trashed ones too: a change to the tree reaches them all."""
+    require(actor, Permission.MANAGE_PORTAL)
+    return Counter(dict(Resource.objects.values_list("subject").annotate(Count("pk"))))

@@ -15,7 +15,7 @@ from portal.core.rates import limit_rate
 from portal.core.validation import validate
 from resources.models import Action, Event, Rating, Resource, ShelfEntry
 from resources.selectors.cards import with_entries
-from resources.selectors.library import own_rating
+from resources.selectors.ratings import own_rating
 from resources.selectors.resources import get_resource, may_rate
 from resources.services.totals import refresh_totals
 from resources.signals import action_recorded

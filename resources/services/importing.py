@@ -14,6 +14,7 @@ from portal.core.bulk import Tally
 from portal.core.folder_ids import keys_by_folder_id
 from portal.core.tables import fold
 from resources.models import Placement, Resource, Section, Subject, Version, Visibility
+from resources.models.resources import REACH
 from resources.services.changes import announce_change
 from resources.services.editing import mirror_version, update_resource
 from resources.services.sharing import change_audience
@@ -191,9 +192,7 @@ def _update(actor: Actor, resource: Resource, changes: Mapping[str, Any], row: I
     # An import may hide a resource, but never shows one that somebody has hidden.
     audience: dict[str, Any] = {}
     if row.visibility and row.visibility != resource.visibility and resource.is_published:
-        if was_placeholder or Visibility.values.index(row.visibility) < Visibility.values.index(
-            resource.visibility
-        ):
+        if was_placeholder or REACH[row.visibility] < REACH[resource.visibility]:
             audience["visibility"] = row.visibility
         else:
             outcomes.add("overruled")

@@ -16,6 +16,7 @@ from accounts.selectors.people import get_person, people
 from portal.core import audit
 from portal.core.errors import Invalid
 from resources.models import Resource, Share, Visibility
+from resources.models.resources import REACH
 from resources.selectors.audience import Audience, audience_of
 from resources.selectors.resources import get_controlled
 from resources.services.changes import announce_change
@@ -68,7 +69,7 @@ def apply_audience(actor: Actor, resource: Resource, audience: Audience) -> None
     before = audience_of(resource)
     editors = audience.editors - {resource.owner_id}
     readers = audience.readers - editors - {resource.owner_id}
-    if audience.visibility not in Visibility.values:
+    if audience.visibility not in REACH:
         raise Invalid(_("Choose private, campus or public."), field="visibility")
     if not _all_among(audience.courses - before.courses, courses_run_by(actor)):
         raise Invalid(_("You can share only with courses that you teach."), field="courses")
@@ -102,7 +103,7 @@ def _all_among(ids: frozenset[int], allowed: QuerySet) -> bool:
 
 def _is_wider(after: Audience, before: Audience) -> bool:
     """Whether someone could read it afterwards who could not before."""
-    if Visibility.values.index(after.visibility) > Visibility.values.index(before.visibility):
+    if REACH[after.visibility] > REACH[before.visibility]:
         return True
     if before.release_at and before.release_at > timezone.now():
         return True

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from accounts.actors import Actor, require
 from accounts.models import Permission
 from portal.core import audit, counters
-from portal.core.errors import Invalid, NotFound
+from portal.core.errors import Invalid
 from portal.core.validation import validate
 from resources.models import Resource, Subject, Version
 from resources.selectors.subjects import SubjectTree
@@ -29,7 +29,7 @@ def add_subject(*, actor: Actor, name: str, name_zh: str = "", parent_id: int | 
 def change_subject(*, actor: Actor, subject_id: int, **changes: Any) -> Subject:
     """`changes` are `name`, `name_zh` and `parent_id`."""
     tree = _held_tree(actor)
-    subject = subject_in(tree, subject_id)
+    subject = tree.get(subject_id)
     if changes.get("parent_id") in tree.branch(subject_id):
         raise Invalid(
             _("A subject cannot be moved into itself or into one of its own parts."), field="parent"
@@ -45,7 +45,7 @@ def change_subject(*, actor: Actor, subject_id: int, **changes: Any) -> Subject:
 def merge_subject(*, actor: Actor, subject_id: int, into: int) -> Subject:
     """Its resources and its parts go to the other subject. Parts of the same name become one."""
     tree = _held_tree(actor)
-    subject = subject_in(tree, subject_id)
+    subject = tree.get(subject_id)
     if into not in tree.by_id or into in tree.branch(subject_id):
         raise Invalid(_("Choose a subject that is not this one or one of its parts."), field="into")
     _check_depth(tree, subject_id, len(tree.path(into)))
@@ -60,18 +60,12 @@ def merge_subject(*, actor: Actor, subject_id: int, into: int) -> Subject:
 def remove_subject(*, actor: Actor, subject_id: int) -> int | None:
     """Its resources and its parts go to its parent, whose id is returned. At the top, resources get no subject."""
     tree = _held_tree(actor)
-    subject = subject_in(tree, subject_id)
+    subject = tree.get(subject_id)
     audit.record(actor, "subject.removed", subject)
     changed = _resources_under(tree, subject_id)
     _dissolve(subject, subject.parent_id)
     announce_change(changed)
     return subject.parent_id
-
-
-def subject_in(tree: SubjectTree, subject_id: int) -> Subject:
-    if subject_id not in tree.by_id:
-        raise NotFound(_("There is no such subject."))
-    return tree.by_id[subject_id]
 
 
 def _held_tree(actor: Actor) -> SubjectTree:

@@ -10,7 +10,7 @@ from accounts.actors import Actor, require_system
 from portal.core import audit
 from portal.core.errors import NotFound
 from resources.models import Resource
-from resources.selectors.library import trash_of
+from resources.selectors.own import trash_of
 from resources.selectors.resources import get_controlled
 from resources.services.changes import announce_change
 

@@ -8,9 +8,10 @@ from portal.core.outages import in_passing
 from portal.core.web.replies import page_of
 from resources.models.details import Language, Level, ResourceType
 from resources.selectors import browsing
-from resources.selectors import library as selectors
 from resources.selectors.cards import cards, for_cards
 from resources.selectors.notifications import notifications_of
+from resources.selectors.own import own_resources, trash_of
+from resources.selectors.shelves import Shelf, shelf_of
 from resources.services.notifications import mark_notifications_read
 from resources.web.forms import LibraryForm
 
@@ -50,21 +51,21 @@ def teachers(request: HttpRequest) -> HttpResponse:
     return render(request, "resources/teachers.html", {"page": page})
 
 
-def shelf(request: HttpRequest, name: str = selectors.Shelf.PLAN) -> HttpResponse:
-    if name not in selectors.Shelf.values:
+def shelf(request: HttpRequest, name: str = Shelf.PLAN) -> HttpResponse:
+    if name not in Shelf.values:
         raise Http404
-    page = page_of(request, selectors.shelf_of(request.user, selectors.Shelf(name)))
+    page = page_of(request, shelf_of(request.user, Shelf(name)))
     page.object_list = cards(request.user, page.object_list)
     return render(request, "resources/shelf.html", {"page": page, "shelf": name})
 
 
 def own(request: HttpRequest) -> HttpResponse:
-    page = page_of(request, for_cards(selectors.own_resources(request.user, request.GET.get("q", ""))), 50)
+    page = page_of(request, for_cards(own_resources(request.user, request.GET.get("q", ""))), 50)
     return render(request, "resources/own.html", {"page": page})
 
 
 def trash(request: HttpRequest) -> HttpResponse:
-    page = page_of(request, for_cards(selectors.trash_of(request.user)), 50)
+    page = page_of(request, for_cards(trash_of(request.user)), 50)
     return render(request, "resources/trash.html", {"page": page})
 
 

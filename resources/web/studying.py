@@ -13,7 +13,7 @@ from portal.core.web.forms import cleaned
 from portal.core.web.replies import back, page_of, wants_fragment
 from resources.models import Resource
 from resources.selectors.cards import with_entries
-from resources.selectors.library import own_rating, review_list
+from resources.selectors.ratings import own_rating, review_list
 from resources.selectors.resources import get_resource, may_control, may_edit, may_rate
 from resources.selectors.subjects import subject_tree
 from resources.services.activity import MARKS, mark_resource, rate_resource, record_view, remove_rating

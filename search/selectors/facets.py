@@ -10,11 +10,10 @@ from django.utils.translation import gettext_lazy as _
 from accounts.actors import Actor, active_user
 from accounts.models import Course
 from portal.core.prepared import prepared
-from resources.models.details import Language, Level, ResourceType
+from resources.models.details import CODES, FILTERS
 from resources.selectors.subjects import SubjectTree
 from search.engine.facets import COURSE
 from search.engine.terms import Ints
-from search.selectors.source import CODES
 
 MOST_COURSES = 15
 TITLES = {
@@ -24,7 +23,6 @@ TITLES = {
     "level": _("Level"),
     "language": _("Language"),
 }
-CHOICES = {"type": ResourceType, "level": Level, "language": Language}
 
 Chosen = Mapping[str, Sequence[str | int]]
 
@@ -74,7 +72,7 @@ def described(counts: Mapping[str, Ints], chosen: Chosen, tree: SubjectTree) -> 
         else:
             options = [
                 Option(value, str(label), counted.get(CODES[name].index(value), 0), value in picked)
-                for value, label in CHOICES[name].choices
+                for value, label in FILTERS[name].choices
             ]
         facets[name] = Facet(name, title, [option for option in options if option.count or option.selected])
     return facets

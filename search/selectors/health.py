@@ -1,6 +1,7 @@
 """How this home's index is doing, for the status page and `doctor`."""
 
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from django.db.models import Count, Sum
@@ -9,7 +10,19 @@ from accounts.actors import Actor, require
 from accounts.models import Permission
 from resources.models import Resource, ResourceQuerySet
 from search.engine import store
-from search.selectors.source import home_indexes
+from search.selectors.source import home_indexes, searchable_count
+
+
+class IndexStatus(NamedTuple):
+    indexed: int
+    wanted: int
+    is_whole: bool  # it exists, and all that has been read of it is sound
+
+
+def index_status(actor: Actor) -> IndexStatus:
+    require(actor, Permission.MANAGE_PORTAL)
+    snapshot = home_indexes().snapshot()
+    return IndexStatus(snapshot.size, searchable_count(), snapshot.is_whole)
 
 
 def index_lag(actor: Actor) -> int:
@@ -17,10 +30,8 @@ def index_lag(actor: Actor) -> int:
     require(actor, Permission.MANAGE_PORTAL)
     snapshot = home_indexes().snapshot()
     # Revisions only grow, so equal totals mean that it is level, as it nearly always is.
-    indexed, trash = (
-        snapshot.column("revision")[snapshot.live],
-        Resource.objects.filter(trashed_at__isnull=False),
-    )
+    indexed = snapshot.column("revision")[snapshot.live]
+    trash = Resource.objects.filter(trashed_at__isnull=False)
     if np.array_equal(_totals(Resource.objects.all()) - _totals(trash), [len(indexed), indexed.sum()]):
         return 0
     # Two queries that each read one index of the table, and none of its wide rows.
@@ -30,7 +41,7 @@ def index_lag(actor: Actor) -> int:
     kept = ~np.isin(ids, list(trashed))
     held, wanted = np.full((2, max(ids.max(initial=0), snapshot.ids.max(initial=0)) + 1), -1)
     wanted[ids[kept]] = revisions[kept]
-    held[snapshot.ids[snapshot.live]] = snapshot.column("revision")[snapshot.live]
+    held[snapshot.ids[snapshot.live]] = indexed
     return int(np.count_nonzero(held != wanted))
 
 

@@ -7,6 +7,7 @@ from django.db.models import F, QuerySet
 
 from portal.core.prepared import prepared
 from resources.formats.contents import MOST_PAGES
+from resources.formats.kinds import Kind
 from resources.models import Resource, TextPage
 from resources.selectors.cards import with_entries
 from search.engine.documents import BODY, DESCRIPTION, LONGEST_PASSAGE, readable
@@ -15,8 +16,6 @@ from search.engine.snippets import Highlighter, Marked, best_passages
 from search.engine.terms import Ints
 from search.selectors.scope import Scope
 
-SLIDES = "pptx"
-PAGED = ("pdf", SLIDES)
 PAGES_A_FILE = MOST_PAGES + 1
 
 
@@ -30,11 +29,11 @@ class Hit:
     @property
     def page(self) -> int | None:
         """The part, where that is a page or a slide that a reader would know by its number."""
-        return self.part if self.resource.file and self.resource.file.suffix in PAGED else None
+        return self.part if self.resource.file and self.resource.file.has_numbered_pages else None
 
     @property
     def is_slide(self) -> bool:
-        return bool(self.resource.file and self.resource.file.suffix == SLIDES)
+        return bool(self.resource.file and self.resource.file.kind == Kind.SLIDES)
 
     @property
     def link(self) -> str:

@@ -8,11 +8,12 @@ from django.db.models import QuerySet
 from accounts.actors import Actor, active_user
 from portal.core.prepared import prepared
 from resources.models import Resource, Visibility
+from resources.models.resources import REACH
 from resources.selectors.cards import cards_by_id
 from resources.selectors.masks import visible_among
 from search.engine.snapshot import Snapshot
 from search.engine.terms import Ints, Mask
-from search.selectors.source import REACH, home_indexes
+from search.selectors.source import home_indexes
 
 
 @dataclass(frozen=True)

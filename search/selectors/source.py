@@ -6,28 +6,19 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
 from django.conf import settings
-from django.utils import timezone
 
-from accounts.actors import SYSTEM, Actor, require, require_system
-from accounts.models import Permission
+from accounts.actors import SYSTEM, Actor, require_system
 from portal.core import counters
-from resources.models import Placement, Resource, Share, TextPage, Visibility
-from resources.models.details import Language, Level, ResourceType
+from resources.models import Placement, Resource, Share, TextPage
+from resources.models.details import CODES
+from resources.models.resources import REACH
 from search.analyser import fold
 from search.engine.documents import BODY, Document
 from search.engine.folders import Indexes
 from search.selectors.names import Names
 
-# The index holds a choice as its place in these lists; 0 is for none.
-CODES = {
-    "type": ["", *ResourceType.values],
-    "level": ["", *Level.values],
-    "language": ["", *Language.values],
-}
-REACH = {Visibility.PRIVATE: 0, Visibility.CAMPUS: 1, Visibility.PUBLIC: 2}
 NAMES_EVERY = 1.5  # seconds
 _CHUNK = 250
 
@@ -41,19 +32,7 @@ def _indexes(home: Path) -> Indexes:
     return Indexes(home / "index")
 
 
-class IndexStatus(NamedTuple):
-    indexed: int
-    wanted: int
-    is_whole: bool  # it exists, and all that has been read of it is sound
-
-
-def index_status(actor: Actor) -> IndexStatus:
-    require(actor, Permission.MANAGE_PORTAL)
-    snapshot = home_indexes().snapshot()
-    return IndexStatus(snapshot.size, _searchable(), snapshot.is_whole)
-
-
-def _searchable() -> int:
+def searchable_count() -> int:
     """Two counts that need only an index each."""
     return Resource.objects.count() - Resource.objects.filter(trashed_at__isnull=False).count()
 
@@ -68,12 +47,12 @@ class DatabaseSource:
         self._resources = Resource.objects.visible_to(SYSTEM)
         self._revision = counters.read(counters.VISIBILITY)
         self._names = Names()
-        self._count = _searchable()
+        self._count = searchable_count()
         self._placed: set[int] = set()
         self._is_in_doubt = False
 
     def _read_names(self) -> None:
-        older, self._names, self._count = self._names, Names(), _searchable()
+        older, self._names, self._count = self._names, Names(), searchable_count()
         touched = self._names.touched_since(older)
         self._is_in_doubt |= touched is None
         self._placed.update(touched or ())
@@ -122,7 +101,6 @@ class DatabaseSource:
         pages = (
             TextPage.objects.filter(file=resource.file_id).values_list("number", "text") if has_text else ()
         )
-        is_out = resource.is_published and not (resource.release_at and resource.release_at > timezone.now())
         return Document(
             id=resource.pk,
             title=resource.title,
@@ -138,7 +116,7 @@ class DatabaseSource:
                 "owner": resource.owner_id or 0,
                 "revision": resource.revision,
                 "version": resource.live_version,
-                "reach": REACH[Visibility(resource.visibility)] * is_out,
+                "reach": REACH[resource.visibility] * resource.is_released,
             },
             stamp=_stamp(resource.revision, resource.title, courses, names),
         )

@@ -9,8 +9,8 @@ from django.views.decorators.http import require_POST
 
 from portal.core.web.forms import posted, refusals_shown_in
 from portal.core.web.replies import offer_undo, page_of
+from search.selectors.health import index_status
 from search.selectors.insights import PERIODS, insights
-from search.selectors.source import index_status
 from search.selectors.vocabulary import get_synonym_rule, synonym_rules
 from search.services.synonyms import delete_synonyms, save_synonyms
 from search.web.forms import SynonymsForm

@@ -15,7 +15,7 @@ from resources.models import ResourceQuerySet, Visibility
 from resources.selectors.audience import Audience, audience_of
 from resources.selectors.browsing import Filters, Library
 from resources.selectors.cards import for_cards, with_entries
-from resources.selectors.library import own_resources, trash_of
+from resources.selectors.own import own_resources, trash_of
 from resources.selectors.resources import get_controlled, get_editable, get_resource
 from resources.selectors.subjects import subject_tree
 from resources.services.editing import create_resource, update_resource

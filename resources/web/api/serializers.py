@@ -1,9 +1,9 @@
 from typing import Any
 
-from django.urls import reverse
 from rest_framework import serializers
 
 from accounts.web.api import PersonSerializer
+from portal.core.web.addresses import url
 from portal.core.web.converters import LARGEST_ID
 from portal.core.web.serializers import Listed
 from resources.models import Notification, Rating, Resource, ShelfEntry, Subject, Version, Visibility
@@ -81,8 +81,8 @@ class FileSerializer(serializers.Serializer):
 
     def get_download(self, row: Resource | Version) -> str:
         if isinstance(row, Version):
-            return f"{reverse('api:resource', args=[row.resource_id])}download/?version={row.number}"
-        return f"{reverse('api:resource', args=[row.pk])}download/"
+            return f"{url('api:download', row.resource_id)}?version={row.number}"
+        return url("api:download", row.pk)
 
 
 class ResourceSerializer(ResourceCardSerializer):

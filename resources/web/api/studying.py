@@ -11,9 +11,10 @@ from rest_framework.views import APIView
 
 from portal.core.web.api import Pages, checked, paged
 from resources.selectors.cards import cards
-from resources.selectors.library import Shelf, own_rating, reviews_of, shelf_of
 from resources.selectors.notifications import notifications_of
+from resources.selectors.ratings import own_rating, reviews_of
 from resources.selectors.resources import get_resource
+from resources.selectors.shelves import Shelf, shelf_of
 from resources.services.activity import mark_resource, rate_resource, record_view, remove_rating
 from resources.services.notifications import mark_notifications_read
 from resources.web.api import serializers as s

@@ -14,8 +14,8 @@ from portal.core.errors import Invalid, TooLarge
 from portal.core.web.forms import posted_ids, refusals_shown_in
 from portal.core.web.replies import back
 from resources.models import Resource
-from resources.selectors.library import own_resources
 from resources.selectors.outline import get_run_section
+from resources.selectors.own import own_resources
 from resources.services.bulk import MOST_AT_ONCE, Outcome, check_selection, trash_many
 from resources.web.teaching import bulk_forms
 from resources.web.teaching.undoing import say_undoable

@@ -9,8 +9,7 @@ from django.views.decorators.http import require_POST
 from accounts.actors import require
 from accounts.models import Permission
 from portal.core.web.forms import refusals_shown_in
-from resources.selectors.subject_use import resources_by_subject
-from resources.selectors.subjects import SubjectTree
+from resources.selectors.subjects import SubjectTree, resources_by_subject
 from resources.services import subjects as services
 from resources.web.teaching.forms import MergeForm, SubjectForm, SubjectNameForm
 
@@ -19,7 +18,7 @@ def subjects(request: HttpRequest, subject_id: int | None = None) -> HttpRespons
     """One node with its parts, or the top of the tree. The button that is pressed names the form."""
     require(request.user, Permission.MANAGE_PORTAL)
     tree = SubjectTree()
-    subject = services.subject_in(tree, subject_id) if subject_id else None
+    subject = tree.get(subject_id) if subject_id else None
     data = {name: request.POST if name in request.POST else None for name in ("add", "save", "merge")}
     add_form = SubjectNameForm(data["add"], prefix="new")
     if add_form.is_valid():
