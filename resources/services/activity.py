@@ -116,5 +116,6 @@ def _drop_if_untouched(entry: ShelfEntry) -> None:
     """A slip of the finger, taken back, must not keep a resource out of the daily list for good."""
     pair = {"user": entry.user_id, "resource": entry.resource_id}
     if not Event.objects.filter(**pair).exists() and not Rating.objects.filter(**pair).exists():
-        ShelfEntry.objects.filter(**pair).delete()
+        # Its marks outlast the events that set them, once those have expired.
+        ShelfEntry.objects.filter(**pair, opened=False, **dict.fromkeys(MARKS, False)).delete()
         refresh_totals([entry.resource_id])

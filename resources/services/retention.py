@@ -9,6 +9,7 @@ from django.utils import timezone
 from accounts.actors import Actor, require_system
 from portal.core.models import SiteSettings
 from resources.models import Event, Notification, Rating, ShelfEntry
+from resources.models.files import Playback
 from resources.services.totals import refresh_totals
 from resources.signals import activity_expired
 
@@ -26,6 +27,7 @@ def forget_old_activity(*, actor: Actor) -> None:
     only_seen = ShelfEntry.objects.filter(~Exists(rated), favourite=False, planned=False, completed=False)
     _delete(Event.objects.filter(time__lt=before))
     _delete(Notification.objects.filter(time__lt=before))
+    _delete(Playback.objects.filter(reported_at__lt=before))
     while forgotten := dict(only_seen.filter(last_at__lt=before).values_list("pk", "resource")[:BATCH]):
         with transaction.atomic():
             only_seen.filter(pk__in=forgotten, last_at__lt=before).delete()

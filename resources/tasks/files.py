@@ -1,4 +1,4 @@
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
 from django.dispatch import receiver
@@ -6,10 +6,9 @@ from django.dispatch import receiver
 from accounts.actors import SYSTEM
 from portal.core.jobs import job
 from resources.models import StoredFile
-from resources.models.files import Playback
 from resources.services.extraction import extract_text, tell_of_problems
 from resources.services.sweeping import sweep_files
-from resources.signals import activity_expired, file_stored, resources_changed
+from resources.signals import file_stored, resources_changed
 
 
 @job()
@@ -27,11 +26,6 @@ def unpack_zip(**arguments: Any) -> None:
 @job(every=timedelta(hours=6))
 def sweep_storage() -> None:
     sweep_files(actor=SYSTEM)
-
-
-@receiver(activity_expired)
-def _forget_playing(before: datetime, **_: Any) -> None:
-    Playback.objects.filter(reported_at__lt=before).delete()
 
 
 @receiver(file_stored)

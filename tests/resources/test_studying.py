@@ -64,6 +64,18 @@ def test_a_mark_taken_back_leaves_no_trace(resource, student):
     assert (actions(), ShelfEntry.objects.count(), Resource.objects.get().learner_count) == ([], 0, 0)
 
 
+def test_taking_back_a_mark_or_a_rating_keeps_the_other_marks_when_their_events_have_expired(
+    resource, student
+):
+    api, path = api_of(student), f"/api/v1/resources/{resource.pk}/"
+    api.patch(f"{path}marks/", {"favourite": True, "completed": True}, format="json")
+    api.put(f"{path}rating/", {"stars": 4})
+    Event.objects.all().delete()
+    api.delete(f"{path}rating/")
+    api.patch(f"{path}marks/", {"favourite": False}, format="json")
+    assert api.get(path).json()["marks"] == {"favourite": False, "planned": False, "completed": True}
+
+
 def test_the_owners_own_views_do_not_count(resource, teacher):
     browser_of(teacher).get(resource.get_absolute_url())
     assert actions() == []
