@@ -1,9 +1,20 @@
+"""How every write to resources begins and ends."""
+
 from collections.abc import Iterable
-from itertools import islice
+
+from django.db.models import QuerySet
 
 from portal.core import counters
+from portal.core.prepared import prepared
 from resources.models import Resource
 from resources.signals import resources_changed
+
+BATCH = 10_000
+
+
+def lock_resources(resource_ids: Iterable[int]) -> list[int]:
+    """Hold those that exist until the transaction ends. Read and authorise them afterwards, not before."""
+    return list(_locked(list(resource_ids)))
 
 
 def announce_change(resource_ids: Iterable[int]) -> None:
@@ -11,10 +22,17 @@ def announce_change(resource_ids: Iterable[int]) -> None:
 
     The counter's row stays locked until the commit, so revisions become visible in their own order.
     """
-    ids = list(resource_ids)
+    ids = sorted(resource_ids)
+    # Resources before the counter, as an edit takes them: the other order would deadlock with one.
+    batches = [lock_resources(ids[start : start + BATCH]) for start in range(0, len(ids), BATCH)]
     counters.bump(counters.VISIBILITY)
     revision = counters.read(counters.VISIBILITY)
-    remaining = iter(ids)
-    while batch := list(islice(remaining, 10_000)):
+    for batch in batches:
         Resource.objects.filter(pk__in=batch).update(revision=revision)
     resources_changed.send(Resource, resource_ids=ids)
+
+
+@prepared
+def _locked(ids: list[int]) -> QuerySet[Resource, int]:
+    resources = Resource.objects.filter(pk__in=ids).select_for_update(no_key=True)
+    return resources.order_by("pk").values_list("pk", flat=True)

@@ -19,7 +19,7 @@ from portal.core.validation import validate
 from resources.models import Resource, ShelfEntry, Version
 from resources.selectors.audience import Audience
 from resources.selectors.resources import get_editable, get_version
-from resources.services.changes import announce_change
+from resources.services.changes import announce_change, lock_resources
 from resources.services.notifications import notify
 from resources.services.sharing import apply_audience, change_audience
 from resources.services.storing import store_upload
@@ -58,10 +58,13 @@ def update_resource(
 
     `expected_version` is the newest one that the editor has seen; if someone has saved since, it refuses.
     """
-    get_editable(actor, resource_id)
-    stored = store_upload(actor=actor, upload=upload) if upload is not None else {}
+    stored = {}
+    if upload is not None:
+        get_editable(actor, resource_id)
+        stored = store_upload(actor=actor, upload=upload)
     with transaction.atomic():
-        resource = Resource.objects.select_for_update().get(pk=resource_id)
+        lock_resources([resource_id])
+        resource = get_editable(actor, resource_id)  # Storing takes long enough to lose the right meanwhile.
         latest = resource.versions.get(number=resource.latest_version)
         if expected_version is not None and expected_version != latest.number:
             message = _("%(name)s saved version %(number)d while you were editing.")

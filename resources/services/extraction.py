@@ -4,9 +4,9 @@ from django.db import transaction
 from django.db.models import F
 
 from accounts.actors import Actor, require_system
-from resources.models import Notification, Resource, StoredFile, TextPage, Version
+from resources.models import Notification, StoredFile, TextPage, Version
 from resources.models.files import EXPLANATIONS
-from resources.services.changes import announce_change
+from resources.services.changes import BATCH, announce_change
 from resources.services.notifications import notify
 from resources.services.previews import THUMBNAIL, contents_of, keep
 
@@ -17,16 +17,15 @@ def extract_text(*, actor: Actor, file_id: int) -> None:
         _read(file)
     # Only after the text is committed, so that a resource which is saved meanwhile cannot miss it.
     with transaction.atomic():
-        holders = set(Version.objects.filter(file=file_id).values_list("resource", flat=True))
-        if locked := Resource.objects.filter(pk__in=holders).select_for_update().values_list("pk", flat=True):
-            announce_change(locked)
+        if holders := set(Version.objects.filter(file=file_id).values_list("resource", flat=True)):
+            announce_change(holders)
 
 
 def tell_of_problems(resource_ids: list[int]) -> None:
     """Once for each resource and file, whether the reading or the saving of the resource came last."""
-    for start in range(0, len(resource_ids), 10_000):
+    for start in range(0, len(resource_ids), BATCH):
         troubled = Version.objects.filter(
-            resource__in=resource_ids[start : start + 10_000],
+            resource__in=resource_ids[start : start + BATCH],
             number=F("resource__latest_version"),
             file__problem__gt="",
         )

@@ -18,7 +18,7 @@ from resources.models import Resource
 from resources.models.review import Report
 from resources.selectors.reports import get_report, get_written_review, takedowns
 from resources.selectors.resources import get_resource
-from resources.services.changes import announce_change
+from resources.services.changes import announce_change, lock_resources
 from resources.services.notifications import notify
 
 REPORTS_AN_HOUR = 10
@@ -73,8 +73,9 @@ def send_report(
 @transaction.atomic
 def settle_report(*, actor: Actor, report_id: int, outcome: str, note: str = "") -> Report:
     """Taking a resource down, or removing a review, also settles the other open reports about it."""
-    resource = Resource.objects.select_for_update().get(pk=get_report(actor, report_id).resource_id)
+    lock_resources([get_report(actor, report_id).resource_id])
     report = get_report(actor, report_id)
+    resource = report.resource
     if report.state != State.OPEN:
         raise Conflict(_("Another moderator has just dealt with this report."))
     fitting = [State.REVIEW_REMOVED] if report.quoted_id else list(TO_EDITORS)
@@ -102,9 +103,10 @@ def settle_report(*, actor: Actor, report_id: int, outcome: str, note: str = "")
 @transaction.atomic
 def lift_takedown(*, actor: Actor, resource_id: int) -> Resource:
     """Its audience sees it again."""
-    if not takedowns(actor).filter(resource=resource_id).exists():
+    lock_resources([resource_id])
+    if not (report := takedowns(actor).filter(resource=resource_id).first()):
         raise NotFound(_("This resource is not taken down."))
-    resource = Resource.objects.select_for_update().get(pk=resource_id)
+    resource = report.resource
     _set_taken_down(resource, False)
     notify(_editors(resource), gettext_noop("A moderator has put “%(title)s” back."), resource=resource)
     audit.record(actor, "resource.put_back", resource)

@@ -12,10 +12,10 @@ from portal.core import audit
 from portal.core.errors import Conflict, Invalid
 from portal.core.models import SiteSettings
 from portal.core.validation import validate
-from resources.models import Resource, Version
+from resources.models import Version
 from resources.models.review import Decision
 from resources.selectors.review import get_waiting, waiting_versions
-from resources.services.changes import announce_change
+from resources.services.changes import announce_change, lock_resources
 from resources.services.editing import publish
 from resources.services.notifications import notify
 
@@ -29,9 +29,10 @@ def decide(
 ) -> Decision:
     """`number` is the version that the reviewer read; `scores` are 1 to 5 for each of `Decision.CRITERIA`."""
     require(actor, Permission.REVIEW)
-    resource = Resource.objects.select_for_update().filter(pk=resource_id).first()
+    lock_resources([resource_id])
     version = get_waiting(actor, resource_id)
-    if resource is None or version.number != number:
+    resource = version.resource
+    if version.number != number:
         message = _("Version %(number)d was saved while you were reviewing. Read it, then decide again.")
         raise Conflict(message % {"number": version.number})
     decision = Decision(version=version, reviewer=active_user(actor), note=note.strip(), **scores)
@@ -63,10 +64,10 @@ def publish_waiting(*, actor: Actor) -> None:
         with transaction.atomic():
             if SiteSettings.current().review_required:
                 return
-            resource = Resource.objects.select_for_update().filter(pk=resource_id).first()
-            if resource and (version := pending.filter(resource=resource).first()):
-                publish(resource, version)
-                audit.record(actor, "version.published_unreviewed", resource, version=version.number)
+            lock_resources([resource_id])
+            if version := pending.filter(resource=resource_id).first():
+                publish(version.resource, version)
+                audit.record(actor, "version.published_unreviewed", version.resource, version=version.number)
 
 
 def call_reviewers(*, actor: Actor) -> None:

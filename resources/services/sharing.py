@@ -19,7 +19,7 @@ from resources.models import Resource, Share, Visibility
 from resources.models.resources import REACH
 from resources.selectors.audience import Audience, audience_of
 from resources.selectors.resources import get_controlled
-from resources.services.changes import announce_change
+from resources.services.changes import announce_change, lock_resources
 from resources.services.notifications import notify
 
 
@@ -94,7 +94,8 @@ def apply_audience(actor: Actor, resource: Resource, audience: Audience) -> None
 
 
 def _locked(actor: Actor, resource_id: int) -> Resource:
-    return Resource.objects.select_for_update().get(pk=get_controlled(actor, resource_id).pk)
+    lock_resources([resource_id])
+    return get_controlled(actor, resource_id)
 
 
 def _all_among(ids: frozenset[int], allowed: QuerySet) -> bool:

@@ -15,7 +15,7 @@ from resources.models import Placement, Resource, Section, Visibility
 from resources.selectors.audience import Audience, audience_of
 from resources.selectors.outline import course_resources
 from resources.selectors.resources import may_control
-from resources.services.changes import announce_change
+from resources.services.changes import announce_change, lock_resources
 from resources.services.editing import create_resource
 from resources.services.sharing import apply_audience
 
@@ -51,13 +51,14 @@ def copy_course(
     old = get_run_course(actor, course_id)
     details = {"code": old.code, "name": old.name, "description": old.description, "term": term} | names
     copy = Copy(create_course(actor=actor, **details))
+    lock_resources(course_resources(old).values_list("pk", flat=True))
     if with_teachers:
         teachers = [each.user for each in old.enrolments.filter(is_teacher=True).select_related("user__role")]
         usernames = [user.username for user in teachers if can(user, Permission.TEACH)]
         enrol(actor=actor, course_id=copy.course.pk, usernames=usernames, as_teachers=True)
 
     stand_ins, shared = {}, set(old.shares.values_list("resource", flat=True))
-    for resource in course_resources(old).filter(trashed_at=None).select_for_update().order_by("pk"):
+    for resource in course_resources(old).filter(trashed_at=None).order_by("pk"):
         stand_ins[resource.pk] = resource.pk
         if resource.release_at and resource.visibility != Visibility.PRIVATE:
             copy.open_early.append(resource.pk)

@@ -8,6 +8,7 @@ from django.db.models import Count, QuerySet, Sum
 from portal.core.bulk import update_rows
 from portal.core.prepared import prepared
 from resources.models import Rating, Resource, ShelfEntry
+from resources.services.changes import lock_resources
 
 # For sorting, a resource starts with this many middling ratings, so that one five-star does not put it first.
 PRIOR_RATINGS, PRIOR_STARS = 3, 3.0
@@ -17,7 +18,7 @@ PRIOR_RATINGS, PRIOR_STARS = 3, 3.0
 def refresh_totals(resource_ids: Iterable[int]) -> None:
     """Count them again, leaving out discounted accounts."""
     # Locked first, or two people who rate at once would each count without the other.
-    ids = list(_locked(list(resource_ids)))
+    ids = lock_resources(resource_ids)
     learners, ratings = dict(_learners(ids)), {pk: totals for pk, *totals in _ratings(ids)}
     rows = []
     for pk in ids:
@@ -25,12 +26,6 @@ def refresh_totals(resource_ids: Iterable[int]) -> None:
         rank = (stars + PRIOR_RATINGS * PRIOR_STARS) / (count + PRIOR_RATINGS)
         rows.append((learners.get(pk, 0), count, count and stars / count, count and rank, pk))
     update_rows(Resource, ["learner_count", "rating_count", "rating_mean", "rating_rank"], rows)
-
-
-@prepared
-def _locked(ids: list[int]) -> QuerySet[Resource, int]:
-    resources = Resource.objects.filter(pk__in=ids).select_for_update(no_key=True)
-    return resources.order_by("pk").values_list("pk", flat=True)
 
 
 @prepared

@@ -16,6 +16,7 @@ from django.utils.translation import gettext as _
 from accounts.actors import Actor, require, signed_in
 from accounts.models import Permission
 from accounts.selectors.courses import get_run_course
+from accounts.services.courses import locked_course
 from portal.core import jobs
 from portal.core.errors import DomainError, Invalid, Unavailable
 from resources.formats.names import Proposal, propose
@@ -174,6 +175,8 @@ def _make_resource(actor: Actor, batch: Batch, proposal: Proposal, stored: dict[
     if proposal.folder and not batch.course:
         details["tags"] = [*details.get("tags", []), proposal.folder[:LONGEST_TAG]]
     section = batch.section
+    if batch.course:  # Before the counter, which saving the resource takes, or two uploads could deadlock.
+        locked_course(actor, batch.course)
     if batch.course and (proposal.folder or not section):
         section = section_titled(actor=actor, course_id=batch.course, title=proposal.folder or _("Files")).pk
     resource = create_resource(actor=actor, details=details, audience=batch.audience)

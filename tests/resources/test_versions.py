@@ -1,14 +1,16 @@
 from datetime import timedelta
 
 import pytest
+from django.core.files.base import ContentFile
 from django.utils import timezone
 
 from accounts.actors import SYSTEM
+from portal.core.errors import Forbidden, NotFound
 from resources.models import Resource, Version
 from resources.services.activity import mark_resource
 from resources.services.editing import update_resource
 from resources.services.sharing import change_audience
-from resources.services.trash import purge_expired
+from resources.services.trash import purge_expired, trash_resource
 from tests import campus
 from tests.campus import api_of, browser_of, upload
 
@@ -82,6 +84,23 @@ def test_the_second_of_two_editors_is_told_keeps_their_typing_and_overwrites_not
     )
     resource.refresh_from_db()
     assert (resource.title, resource.description) == ("Bond pricing, revised", "My long text")
+
+
+@pytest.mark.parametrize(
+    "meanwhile", [trash_resource, lambda **which: change_audience(**which, editors=frozenset())]
+)
+def test_a_right_that_is_lost_while_the_file_is_stored_saves_no_version(teacher, meanwhile):
+    second = campus.person("second", role="teacher")
+    resource = campus.resource(teacher, editors=[second])
+
+    class Slow(ContentFile):
+        def chunks(self, size):
+            meanwhile(actor=teacher, resource_id=resource.pk)
+            return super().chunks(size)
+
+    with pytest.raises((Forbidden, NotFound)):
+        update_resource(actor=second, resource_id=resource.pk, changes={}, upload=Slow(b"Late", "a.txt"))
+    assert Version.objects.count() == 1
 
 
 def test_the_api_refuses_a_change_to_a_version_that_is_no_longer_the_newest(teacher):
