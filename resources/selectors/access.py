@@ -62,6 +62,8 @@ def _obstacles(person: User, resource: Resource, *, is_addressed: bool) -> Itera
         yield _("Their account is suspended.")
     if not is_addressed:
         yield _("It is shared neither with them nor with any of their courses or study groups.")
+    if resource.is_taken_down:
+        yield _("A moderator has taken it down.")
     if not resource.is_published:
         yield _("No version of it has been approved yet.")
     if resource.is_scheduled:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from resources.models import Resource, Share, Visibility
 
@@ -35,3 +35,14 @@ def audience_of(resource: Resource) -> Audience:
 def people_sharing(resource: Resource) -> QuerySet[Share]:
     """Its co-editors, then its chosen readers."""
     return resource.shares.exclude(user=None).select_related("user__role").order_by("-can_edit", "user__name")
+
+
+def has_readers(resource: Resource) -> bool:
+    """Whether anyone but its editors and the teachers of its courses can see it now."""
+    readers = (
+        Q(user__isnull=False, can_edit=False)
+        | Q(group__isnull=False)
+        | Q(course__enrolments__is_teacher=False)
+    )
+    is_open = resource.visibility != Visibility.PRIVATE
+    return resource.is_released and (is_open or resource.shares.filter(readers).exists())

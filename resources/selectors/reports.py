@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from accounts.actors import Actor, active_user, can, require
 from accounts.models import Permission
 from portal.core.errors import NotFound
-from resources.models import Rating, Resource
+from resources.models import Rating, Resource, ResourceQuerySet, StoredFile
 from resources.models.review import Report
 from resources.selectors.ratings import reviews_of
 from resources.selectors.resources import get_editable
@@ -38,6 +38,11 @@ def takedowns(actor: Actor) -> QuerySet[Report]:
     return settled_reports(actor).filter(
         pk__in=down.values("resource").annotate(last=Max("pk")).values("last")
     )
+
+
+def taken_down_with(actor: Actor, file: StoredFile) -> ResourceQuerySet:
+    """The actor's own resources that are down and have held these bytes. Other people's would be a leak."""
+    return Resource.objects.edited_by(actor).filter(is_taken_down=True, versions__file__sha256=file.sha256)
 
 
 LISTS = {"open": open_reports, "down": takedowns, "settled": settled_reports}

@@ -17,7 +17,8 @@ from portal.core.markdown import summarise
 from portal.core.models import SiteSettings
 from portal.core.validation import validate
 from resources.models import Resource, ShelfEntry, Version
-from resources.selectors.audience import Audience
+from resources.selectors.audience import Audience, has_readers
+from resources.selectors.reports import taken_down_with
 from resources.selectors.resources import get_editable, get_version
 from resources.services.changes import announce_change, lock_resources
 from resources.services.notifications import notify
@@ -115,19 +116,21 @@ def publish(resource: Resource, version: Version) -> None:
     """Make a version the live one. The caller has checked the right to, and holds the resource's row."""
     version.state = Version.State.APPROVED
     version.save()
-    if resource.is_scheduled:
-        resource.versions.filter(number__lt=version.number).update(is_withdrawn=True)
     mirror_version(resource, version)
     resource.is_published = True
     resource.save()
     announce_change([resource.pk])
     if version.number > 1:
+        if not has_readers(resource):  # Whoever gets to read it later must not find what was taken out.
+            resource.versions.filter(number__lt=version.number).update(is_withdrawn=True)
         following = ShelfEntry.objects.filter(resource=resource).exclude(planned=False, favourite=False)
         readers = following.exclude(user=version.author).values_list("user", flat=True)
         notify(readers, gettext_noop("“%(title)s” has a new version."), resource=resource)
 
 
 def _submit(actor: Actor, resource: Resource, version: Version) -> None:
+    if version.file_id != resource.file_id or version.number == 1:
+        _refuse_if_taken_down(actor, resource, version)
     resource.versions.filter(state=Version.State.PENDING).update(state=Version.State.SUPERSEDED)
     resource.latest_version = version.number
     version.resource = resource
@@ -140,6 +143,14 @@ def _submit(actor: Actor, resource: Resource, version: Version) -> None:
         mirror_version(resource, version)
     resource.save()
     announce_change([resource.pk])
+
+
+def _refuse_if_taken_down(actor: Actor, resource: Resource, version: Version) -> None:
+    if version.file and (other := taken_down_with(actor, version.file).exclude(pk=resource.pk).first()):
+        message = _(
+            "This file is in “%(title)s”, which a moderator has taken down, so it cannot be added again."
+        )
+        raise Invalid(message % {"title": other}, field="file")
 
 
 def mirror_version(resource: Resource, version: Version) -> None:

@@ -6,9 +6,10 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts.actors import Actor, require_system
+from accounts.actors import Actor, can, require_system
+from accounts.models import Permission
 from portal.core import audit
-from portal.core.errors import NotFound
+from portal.core.errors import Forbidden, NotFound
 from resources.models import Resource
 from resources.selectors.own import trash_of
 from resources.selectors.resources import get_controlled
@@ -41,6 +42,10 @@ def restore_from_trash(*, actor: Actor, resource_id: int) -> Resource:
 def purge_resource(*, actor: Actor, resource_id: int) -> None:
     """Delete it from the trash for good, with its versions, ratings and activity."""
     resource = _trashed(actor, resource_id)
+    if resource.is_taken_down and not can(
+        actor, Permission.MANAGE_RESOURCES
+    ):  # Its reports would go with it.
+        raise Forbidden(_("A moderator has taken this down, so it stays in the trash for the whole 30 days."))
     audit.record(actor, "resource.purged", resource)
     resource.delete()
 

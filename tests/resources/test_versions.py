@@ -147,6 +147,14 @@ def test_drafts_from_before_the_release_time_stay_hidden(teacher, student, monke
     assert numbers(student, resource) == [2]
 
 
+def test_drafts_from_before_a_course_had_students_stay_hidden(teacher, student):
+    course = campus.course(teacher)
+    resource = edit(teacher, campus.resource(teacher, visibility="private", courses=[course]), body="Clean")
+    course.enrolments.create(user=student)
+    edit(teacher, resource, body="Reworded")
+    assert numbers(student, resource) == [3, 2]
+
+
 def test_who_planned_a_resource_sees_that_it_changed_until_they_open_it(teacher, student):
     resource, client = campus.resource(teacher), browser_of(student)
     mark_resource(actor=student, resource_id=resource.pk, mark="planned", on=True)

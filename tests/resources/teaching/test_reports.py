@@ -3,6 +3,7 @@ import pytest
 from portal.core.errors import Conflict, NotFound, TooFast
 from resources.models import Resource
 from resources.models.review import Report
+from resources.selectors.access import explain_access
 from resources.selectors.notifications import notifications_of
 from resources.selectors.reports import open_reports, takedowns
 from resources.selectors.resources import get_resource
@@ -85,6 +86,37 @@ def test_what_is_taken_down_stays_down_until_a_moderator_puts_it_back(teacher, s
 
     reports.lift_takedown(actor=moderator, resource_id=made.pk)
     assert Resource.objects.visible_to(student).exists()
+
+
+@pytest.fixture
+def taken_down(teacher, student, moderator):
+    made = campus.resource(teacher, "Marks", file=campus.upload("marks.txt", b"Ann failed"))
+    reports.settle_report(
+        actor=moderator, report_id=reported(student, made), outcome="taken_down", note="Names."
+    )
+    return made
+
+
+def test_what_was_mended_comes_back_without_the_version_that_was_taken_down(
+    teacher, student, moderator, taken_down
+):
+    assert explain_access(teacher, student, taken_down.pk).obstacles == ["A moderator has taken it down."]
+    update_resource(actor=teacher, resource_id=taken_down.pk, changes={}, upload=campus.upload())
+    reports.lift_takedown(actor=moderator, resource_id=taken_down.pk)
+    download = f"/api/v1/resources/{taken_down.pk}/download/"
+    assert [campus.api_of(student).get(download, {"version": n}).status_code for n in (1, 2)] == [404, 200]
+
+
+def test_its_editors_cannot_publish_a_file_again_while_it_is_taken_down(teacher, admin, taken_down):
+    api, other = campus.api_of(teacher), campus.resource(teacher)
+    api.delete(f"/api/v1/resources/{taken_down.pk}/")
+    assert api.delete(f"/api/v1/trash/{taken_down.pk}/").status_code == 403
+    for path in ("resources/", "uploads/", f"resources/{other.pk}/versions/"):
+        refused = api.post(
+            f"/api/v1/{path}", {"title": "Again", "file": campus.upload("b.md", b"Ann failed")}
+        )
+        assert "a moderator has taken down" in refused.json()["detail"]
+    assert campus.resource(admin, file=campus.upload("marks.txt", b"Ann failed")).file == taken_down.file
 
 
 def test_a_moderator_does_not_judge_their_own_resource(student, admin, moderator):
