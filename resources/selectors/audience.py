@@ -1,7 +1,9 @@
 """Who a resource is for."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Any
 
 from django.db.models import Q, QuerySet
 
@@ -18,6 +20,30 @@ class Audience:
     groups: frozenset[int] = frozenset()
     readers: frozenset[int] = frozenset()
     editors: frozenset[int] = frozenset()
+
+
+def new_audience(named: Mapping[str, Any], course: int | None = None) -> Audience:
+    """From the fields that were named. Without a visibility: those named, else the resource's course, else the campus."""
+    if "visibility" in named:
+        return Audience(**named)
+    if any(named.get(name) for name in ("courses", "groups", "readers")):
+        return Audience(Visibility.PRIVATE, **named)
+    if course:
+        return replace(Audience(Visibility.PRIVATE, **named), courses=frozenset([course]))
+    return Audience(**named)
+
+
+def fields_to_json(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Some fields of `Audience`, for a job, an undo token or the audit log."""
+    plain = {name: sorted(value) if isinstance(value, frozenset) else value for name, value in fields.items()}
+    return plain | ({"release_at": plain["release_at"].isoformat()} if plain.get("release_at") else {})
+
+
+def fields_from_json(plain: Mapping[str, Any]) -> dict[str, Any]:
+    fields = {name: frozenset(value) if isinstance(value, list) else value for name, value in plain.items()}
+    return fields | (
+        {"release_at": datetime.fromisoformat(plain["release_at"])} if plain.get("release_at") else {}
+    )
 
 
 def audience_of(resource: Resource) -> Audience:

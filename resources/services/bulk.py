@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any
 
 from django.db import transaction
@@ -13,7 +12,7 @@ from accounts.selectors.courses import get_run_course
 from portal.core.errors import Conflict, DomainError, Invalid, TooLarge
 from portal.core.undo import Reversal, reversal
 from resources.models import Visibility
-from resources.selectors.audience import audience_of
+from resources.selectors.audience import audience_of, fields_from_json, fields_to_json
 from resources.selectors.outline import get_run_section
 from resources.selectors.resources import get_controlled, get_editable, get_resource, get_version, may_control
 from resources.services.editing import restore_version, update_resource
@@ -77,7 +76,7 @@ def share_many(
         after = {name: value for name, value in {**changes, **lists}.items() if value != before[name]}
         if after:
             change_audience(actor=actor, resource_id=pk, **after)
-        return {name: _written(before[name]) for name in after}
+        return fields_to_json({name: before[name] for name in after})
 
     return _each(actor, resource_ids, share, _restore_audiences)
 
@@ -164,9 +163,7 @@ def _restore_versions(actor: Actor, steps: list) -> None:
 @reversal
 def _restore_audiences(actor: Actor, steps: list) -> None:
     def restore(pk: int, step: dict[str, Any]) -> None:
-        change_audience(
-            actor=actor, resource_id=pk, **{name: _read(name, value) for name, value in step.items()}
-        )
+        change_audience(actor=actor, resource_id=pk, **fields_from_json(step))
 
     _reverse_each([(pk, step) for pk, step in steps if step], restore)
 
@@ -190,15 +187,3 @@ def _bring_back(actor: Actor, steps: list) -> None:
 def _require_something(*changes: Collection) -> None:
     if not any(changes):
         raise Invalid(_("Choose at least one thing to change."))
-
-
-def _written(value: object) -> object:
-    if isinstance(value, datetime):
-        return value.isoformat()
-    return sorted(value) if isinstance(value, frozenset) else value
-
-
-def _read(name: str, value: Any) -> object:
-    if name == "release_at":
-        return value and datetime.fromisoformat(value)
-    return frozenset(value) if isinstance(value, list) else value

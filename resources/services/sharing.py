@@ -17,7 +17,7 @@ from portal.core import audit
 from portal.core.errors import Invalid
 from resources.models import Resource, Share, Visibility
 from resources.models.resources import REACH
-from resources.selectors.audience import Audience, audience_of
+from resources.selectors.audience import Audience, audience_of, fields_to_json
 from resources.selectors.resources import get_controlled
 from resources.services.changes import announce_change, lock_resources
 from resources.services.notifications import notify
@@ -29,9 +29,7 @@ def change_audience(*, actor: Actor, resource_id: int, **changes: Any) -> Resour
     resource = _locked(actor, resource_id)
     apply_audience(actor, resource, replace(audience_of(resource), **changes))
     announce_change([resource.pk])
-    audit.record(
-        actor, "resource.shared", resource, **{name: _plain(value) for name, value in changes.items()}
-    )
+    audit.record(actor, "resource.shared", resource, **fields_to_json(changes))
     return resource
 
 
@@ -110,7 +108,3 @@ def _is_wider(after: Audience, before: Audience) -> bool:
         return True
     added = after.courses - before.courses or after.groups - before.groups or after.readers - before.readers
     return before.visibility == Visibility.PRIVATE and bool(added)
-
-
-def _plain(value: object) -> object:
-    return sorted(value) if isinstance(value, frozenset) else value and str(value)

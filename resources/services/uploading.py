@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from hashlib import sha256
 from typing import Any
 from uuid import uuid4
@@ -22,7 +21,7 @@ from portal.core.errors import DomainError, Invalid, Unavailable
 from resources.formats.names import Proposal, propose
 from resources.models import Resource, StoredFile
 from resources.models.details import LONGEST_TAG
-from resources.selectors.audience import Audience
+from resources.selectors.audience import Audience, fields_from_json, fields_to_json
 from resources.selectors.outline import get_run_section
 from resources.services.archives import MOST_ENTRIES, entries_of, too_many
 from resources.services.editing import create_resource
@@ -33,7 +32,6 @@ UNPACKING_JOB = "resources.unpack_zip"
 # What a ZIP may hold to be unpacked while its sender waits.
 MOST_ENTRIES_AWAITED = 100
 MOST_BYTES_AWAITED = 200 * 2**20
-SHARES = ("courses", "groups", "readers", "editors")
 
 
 @dataclass(frozen=True)
@@ -54,18 +52,11 @@ class Batch:
         details = dict(self.details)
         if subject := details.pop("subject", None):
             details["subject_id"] = subject.pk
-        audience = {name: sorted(getattr(self.audience, name)) for name in SHARES}
-        release_at = self.audience.release_at and self.audience.release_at.isoformat()
-        return vars(self) | {
-            "details": details,
-            "audience": vars(self.audience) | audience | {"release_at": release_at},
-        }
+        return vars(self) | {"details": details, "audience": fields_to_json(vars(self.audience))}
 
     @classmethod
     def from_json(cls, given: Mapping[str, Any]) -> "Batch":
-        audience = given["audience"] | {name: frozenset(given["audience"][name]) for name in SHARES}
-        audience["release_at"] = audience["release_at"] and datetime.fromisoformat(audience["release_at"])
-        return cls(**{**given, "audience": Audience(**audience)})
+        return cls(**{**given, "audience": Audience(**fields_from_json(given["audience"]))})
 
 
 @dataclass(frozen=True)

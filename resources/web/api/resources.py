@@ -11,8 +11,8 @@ from rest_framework.views import APIView
 from accounts.actors import require
 from accounts.models import Permission
 from portal.core.web.api import Pages, checked, paged
-from resources.models import ResourceQuerySet, Visibility
-from resources.selectors.audience import Audience, audience_of
+from resources.models import ResourceQuerySet
+from resources.selectors.audience import audience_of, new_audience
 from resources.selectors.browsing import Filters, Library
 from resources.selectors.cards import for_cards, with_entries
 from resources.selectors.own import own_resources, trash_of
@@ -39,14 +39,6 @@ def take(given: dict[str, Any], names: Any) -> dict[str, Any]:
     return {name: given.pop(name) for name in names if name in given}
 
 
-def take_audience(given: dict[str, Any]) -> Audience:
-    """A new resource's. Naming courses, groups or readers keeps it to them, unless `visibility` says otherwise."""
-    audience = take(given, s.AudienceSerializer().fields)
-    if any(audience.get(name) for name in ("courses", "groups", "readers")):
-        audience.setdefault("visibility", Visibility.PRIVATE)
-    return Audience(**audience)
-
-
 class Resources(GenericAPIView):
     @extend_schema(parameters=[s.LibraryQuerySerializer], responses=s.ResourceCardSerializer(many=True))
     def get(self, request: Request) -> Response:
@@ -60,7 +52,7 @@ class Resources(GenericAPIView):
         """Add a resource. Without `visibility` it is for the campus, or only for the audiences that you name."""
         require(request.user, Permission.TEACH)  # before the body, which may be gigabytes, is read
         given = checked(s.NewResourceSerializer, request.data)
-        audience = take_audience(given)
+        audience = new_audience(take(given, s.AudienceSerializer().fields))
         upload = given.pop("file", None)
         resource = create_resource(actor=request.user, details=given, upload=upload, audience=audience)
         return whole(request, resource.pk, status=201)

@@ -15,12 +15,14 @@ from accounts.actors import require
 from accounts.models import Permission
 from portal.core.web.api import checked, paged
 from resources.formats.names import propose
+from resources.selectors.audience import new_audience
 from resources.selectors.files import get_file, playback_of
+from resources.selectors.outline import get_run_section
 from resources.selectors.resources import may_edit
 from resources.services.playing import MOST_SPANS, record_playing
 from resources.services.previews import page_picture
 from resources.services.uploading import Batch, add_file
-from resources.web.api.resources import take, take_audience
+from resources.web.api.resources import take
 from resources.web.api.serializers import CLASSIFICATION, AudienceSerializer, NewResourceSerializer, id_field
 from resources.web.files.sending import download_response, picture_response
 
@@ -181,11 +183,16 @@ class Uploads(APIView):
     def post(self, request: Request) -> Response:
         """Add a file, or each file in a ZIP, unless a resource that you can see has it. Safe to repeat.
 
-        Without `visibility` it is for the campus, or only for the audiences that you name.
+        Without `visibility` it is for the audiences that you name, or else its course, or else the campus.
         """
         require(request.user, Permission.TEACH)  # before the body, which may be gigabytes, is read
         given = checked(UploadSerializer, request.data)
-        audience = take_audience(given)
+        course = (
+            get_run_section(request.user, given["section"]).course_id
+            if "section" in given
+            else given.get("course")
+        )
+        audience = new_audience(take(given, AudienceSerializer().fields), course)
         naming = take(given, ("title", "folder"))
         options = take(given, ("course", "section", "keep_zips", "add_duplicates"))
         upload = given.pop("file")

@@ -85,6 +85,19 @@ def test_a_large_zip_is_unpacked_by_a_worker_once_however_often_its_job_runs(tea
     ]
 
 
+def test_an_upload_into_a_course_is_for_its_class_unless_the_sender_says_otherwise(teacher, student):
+    course = campus.course(teacher, student)
+    for name, fields in {
+        "Course": {"course": course.pk},
+        "Section": {"section": course.sections.create(title="Week 1").pk},
+        "Draft": {"course": course.pk, "visibility": "private"},
+        "Open": {"course": course.pk, "visibility": "campus"},
+    }.items():
+        send(teacher, f"{name}.txt", name.encode(), **fields)
+    seen = [sorted(map(str, Resource.objects.visible_to(user))) for user in (student, campus.person("other"))]
+    assert seen == [["Course", "Open", "Section"], ["Open"]]
+
+
 def test_a_duplicate_is_named_only_if_the_uploader_may_see_it(teacher):
     campus.resource(
         campus.person("other", role="teacher"), visibility="private", file=campus.upload("a", b"Key")
