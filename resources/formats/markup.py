@@ -20,26 +20,8 @@ from resources.formats.pictures import cover
 from resources.formats.plain import decoded, text_of
 
 BLOCKS = [
-    "blockquote",
-    "br",
-    "caption",
-    "dd",
-    "div",
-    "dt",
-    "figcaption",
-    "h1",
-    "h2",
-    "h3",
-    "h4",
-    "h5",
-    "h6",
-    "hr",
-    "li",
-    "p",
-    "pre",
-    "section",
-    "article",
-    "tr",
+    *("article", "blockquote", "br", "caption", "dd", "div", "dt", "figcaption", "hr", "li", "p", "pre"),
+    *("section", "tr", "h1", "h2", "h3", "h4", "h5", "h6"),
 ]
 INLINE = ["a", "b", "code", "del", "em", "i", "s", "strong", "sub", "sup", "u"]
 CLEANER = nh3.Cleaner(

@@ -23,7 +23,9 @@ def propose(paths: Iterable[str]) -> list[Proposal]:
     """In the order that a person would put them, without what operating systems and editors leave behind."""
     split = [(_parts(path), path) for path in paths]
     kept = [(parts, path) for parts, path in split if parts and not any(map(_is_clutter, parts))]
-    kept.sort(key=lambda each: ([_order(folder) for folder in each[0][:-1]], _order(each[0][-1])))
+    kept.sort(
+        key=lambda each: ([natural_order(folder) for folder in each[0][:-1]], natural_order(each[0][-1]))
+    )
     # One folder around all the others is the course itself.
     tops = {parts[0] for parts, _ in kept if len(parts) > 1}
     outer = int(len(tops) == 1 and any(len(parts) > 2 for parts, _ in kept))
@@ -55,7 +57,7 @@ def _words(name: str) -> str:
     return words[:1].upper() + words[1:] if words.islower() else words
 
 
-def _order(name: str) -> list[str | int]:
+def natural_order(name: str) -> list[str | int]:
     """Week 2 comes before Week 10, and 第二讲 before 第十讲."""
     pieces = re.split(r"([0-9]{1,18})", CHINESE_NUMBER.sub(_in_digits, name.casefold()))
     return [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)]

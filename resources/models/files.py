@@ -101,9 +101,8 @@ class Playback(models.Model):
     resource = models.ForeignKey("resources.Resource", models.CASCADE, related_name="+")
     file = models.ForeignKey(StoredFile, models.CASCADE, related_name="+")
     position = models.FloatField(default=0)
-    spans = models.JSONField(
-        default=list
-    )  # [from, to] in seconds, in order and apart: what was really played
+    # What was really played: [from, to] in seconds, in order and apart.
+    spans = models.JSONField(default=list)
     is_finished = models.BooleanField(default=False)
     reported_at = models.DateTimeField(default=timezone.now)
 

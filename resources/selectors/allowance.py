@@ -46,4 +46,8 @@ def check_disk(size: int) -> None:
     """Uploads leave the end of the disk to the database, so that people can still sign in and rate."""
     disk = shutil.disk_usage(str(settings.FILE_UPLOAD_TEMP_DIR))
     if disk.free - size < min(SPARE_BYTES, disk.total // 20):
-        raise DiskFull(_("The portal’s disk is full, so the file was not saved. Tell an admin."))
+        raise no_room_on_disk()
+
+
+def no_room_on_disk() -> DiskFull:
+    return DiskFull(_("The portal’s disk is full, so the file was not saved. Tell an admin."))

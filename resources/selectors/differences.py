@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -36,7 +37,16 @@ class TextChange:
     is_cut: bool
 
 
-def changed_details(before: Version, after: Version) -> list[DetailChange]:
+def differences(earlier: Version | None, version: Version) -> dict[str, Any]:
+    """Its `details` and `texts` that changed since the `earlier` one, if there is one."""
+    return {
+        "earlier": earlier,
+        "details": _changed_details(earlier, version) if earlier else [],
+        "texts": _changed_texts(earlier, version) if earlier else [],
+    }
+
+
+def _changed_details(before: Version, after: Version) -> list[DetailChange]:
     return [
         DetailChange(name, _label(name), _shown(before, name), _shown(after, name))
         for name in SHORT_FIELDS
@@ -45,7 +55,7 @@ def changed_details(before: Version, after: Version) -> list[DetailChange]:
     ]
 
 
-def changed_texts(before: Version, after: Version) -> list[TextChange]:
+def _changed_texts(before: Version, after: Version) -> list[TextChange]:
     texts = [
         (name, _label(name), getattr(before, name), getattr(after, name)) for name in ("description", "body")
     ]

@@ -10,7 +10,7 @@ from accounts.models import Permission
 from portal.core.errors import Conflict, Forbidden
 from resources.models import Resource, Version
 from resources.models.review import Decision
-from resources.selectors.differences import changed_details, changed_texts
+from resources.selectors.differences import differences
 from resources.selectors.resources import get_editable, get_version
 
 
@@ -31,10 +31,9 @@ def get_waiting(actor: Actor, resource_id: int) -> Version:
 
 def changes_in(version: Version) -> dict[str, Any]:
     """How a waiting version differs from the `earlier` one that readers see meanwhile."""
-    if not version.resource.is_published:
-        return {"earlier": None, "details": [], "texts": []}
-    live = version.resource.versions.get(number=version.resource.live_version)
-    return {"earlier": live, "details": changed_details(live, version), "texts": changed_texts(live, version)}
+    resource = version.resource
+    live = resource.versions.get(number=resource.live_version) if resource.is_published else None
+    return differences(live, version)
 
 
 def review_status(actor: Actor, resource: Resource) -> dict[str, Any]:

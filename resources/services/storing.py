@@ -17,10 +17,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.actors import SYSTEM, Actor
-from portal.core.errors import DiskFull, ServerError
+from portal.core.errors import ServerError
 from portal.core.storage import CHUNK, is_local
 from resources.models import StoredFile
-from resources.selectors.allowance import check_room, check_size, files_saved_by
+from resources.selectors.allowance import check_room, check_size, files_saved_by, no_room_on_disk
 from resources.signals import file_stored
 
 logger = logging.getLogger(__name__)
@@ -90,7 +90,7 @@ def full_disk_refused() -> Iterator[None]:
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
-        raise DiskFull(_("The portal’s disk is full, so the file was not saved. Tell an admin.")) from error
+        raise no_room_on_disk() from error
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from portal.core.web.replies import page_of
-from resources.selectors.differences import changed_details, changed_texts
+from resources.selectors.differences import differences
 from resources.selectors.resources import get_resource, get_version, may_edit, version_before, versions_of
 from resources.services.editing import restore_version, withdraw_version
 
@@ -27,18 +27,9 @@ def versions(request: HttpRequest, resource_id: int) -> HttpResponse:
 @login_not_required
 def version(request: HttpRequest, resource_id: int, number: int) -> HttpResponse:
     resource = get_resource(request.user, resource_id)
-    shown, earlier = (
-        get_version(request.user, resource, number),
-        version_before(request.user, resource, number),
-    )
-    context = {
-        "resource": resource,
-        "version": shown,
-        "earlier": earlier,
-        "details": changed_details(earlier, shown) if earlier else [],
-        "texts": changed_texts(earlier, shown) if earlier else [],
-        "may_edit": may_edit(request.user, resource),
-    }
+    shown = get_version(request.user, resource, number)
+    context = {"resource": resource, "version": shown, "may_edit": may_edit(request.user, resource)}
+    context |= differences(version_before(request.user, resource, number), shown)
     return render(request, "resources/version.html", context)
 
 

@@ -61,10 +61,8 @@ def described(counts: Mapping[str, Ints], chosen: Chosen, tree: SubjectTree) -> 
         if name not in counts:
             continue
         held = counts[name].nonzero()[0]
-        counted, picked = (
-            dict(zip(held.tolist(), counts[name][held].tolist(), strict=True)),
-            chosen.get(name, ()),
-        )
+        counted = dict(zip(held.tolist(), counts[name][held].tolist(), strict=True))
+        picked = chosen.get(name, ())
         if name == "subject":
             options = _subjects(counted, picked, tree)
         elif name == COURSE:

@@ -127,6 +127,16 @@ def test_the_history_shows_what_changed_in_details_text_and_file(teacher):
         assert f"<del>{old}</del><ins>{new}</ins>" in page
 
 
+def test_the_api_names_the_version_that_changes_are_counted_from(teacher):
+    resource = edit(teacher, campus.resource(teacher), title="Yields")
+    first, second = (
+        api_of(teacher).get(f"/api/v1/resources/{resource.pk}/versions/{n}/changes/") for n in (1, 2)
+    )
+    assert first.json() == {"since": None, "details": [], "texts": []}
+    assert second.json()["since"] == 1
+    assert second.json()["details"] == [{"name": "title", "before": "Bond pricing", "after": "Yields"}]
+
+
 def test_drafts_from_before_sharing_stay_hidden_until_their_owner_shows_them(teacher, student):
     resource = campus.resource(teacher, visibility="private", body="Question. Answer: 42", file=upload())
     edit(teacher, resource, body="Question.")

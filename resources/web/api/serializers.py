@@ -55,18 +55,9 @@ class ResourceCardSerializer(Listed):
     class Meta:
         model = Resource
         fields = [
-            *[
-                "id",
-                "title",
-                "summary",
-                *CLASSIFICATION,
-                "owner",
-                "url",
-                "file_name",
-                "visibility",
-                "version",
-            ],
-            *["rating_mean", "rating_count", "learner_count", "created_at", "updated_at", "page", "marks"],
+            *["id", "title", "summary", *CLASSIFICATION, "owner", "url", "file_name", "visibility"],
+            *["version", "rating_mean", "rating_count", "learner_count", "created_at", "updated_at"],
+            *["page", "marks"],
         ]
 
 
@@ -175,7 +166,7 @@ class TextChangeSerializer(serializers.Serializer):
 
 
 class DifferencesSerializer(serializers.Serializer):
-    since = serializers.IntegerField(allow_null=True)
+    since = serializers.IntegerField(source="earlier.number", allow_null=True)
     details = DetailChangeSerializer(many=True)
     texts = TextChangeSerializer(many=True)
 

@@ -6,7 +6,7 @@ from rest_framework.views import APIView
 
 from portal.core.web.api import checked, paged
 from resources.models import Resource
-from resources.selectors.differences import changed_details, changed_texts
+from resources.selectors.differences import differences
 from resources.selectors.resources import get_editable, get_resource, get_version, version_before, versions_of
 from resources.services.editing import restore_version, update_resource, withdraw_version
 from resources.web.api import serializers as s
@@ -57,16 +57,9 @@ class Differences(APIView):
     def get(self, request: Request, resource_id: int, number: int) -> Response:
         """What this version changed."""
         resource = get_resource(request.user, resource_id)
-        version, earlier = (
-            get_version(request.user, resource, number),
-            version_before(request.user, resource, number),
-        )
-        differences = {
-            "since": earlier and earlier.number,
-            "details": changed_details(earlier, version) if earlier else [],
-            "texts": changed_texts(earlier, version) if earlier else [],
-        }
-        return Response(s.DifferencesSerializer(differences).data)
+        version = get_version(request.user, resource, number)
+        changes = differences(version_before(request.user, resource, number), version)
+        return Response(s.DifferencesSerializer(changes).data)
 
 
 class Restore(APIView):

@@ -35,9 +35,8 @@ def download_response(request: HttpRequest, resource_id: int, version: int | Non
     if request.method == "GET" and response.status_code < 400 and (wanted is None or 0 in wanted):
         record_view(actor=request.user, resource=held.resource)
     response["ETag"], response["Cache-Control"], response["Accept-Ranges"] = etag, ASK_EVERY_TIME, "bytes"
-    if _is_player(
-        request
-    ):  # Through its cache, Chromium would ask for the rest with an end, and get all of it.
+    # Through its cache, Chromium would ask for the rest with an end, and get all of it.
+    if _is_player(request):
         response["Cache-Control"] = "no-store"
     response["Content-Security-Policy"] = "sandbox; default-src 'none'; style-src 'unsafe-inline'"
     return response

@@ -1,7 +1,5 @@
 """Changing the resources that a teacher has ticked."""
 
-import re
-
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -13,6 +11,7 @@ from django.views.decorators.http import require_POST
 from portal.core.errors import Invalid, TooLarge
 from portal.core.web.forms import posted_ids, refusals_shown_in
 from portal.core.web.replies import back
+from resources.formats.names import natural_order
 from resources.models import Resource
 from resources.selectors.outline import get_run_section
 from resources.selectors.own import own_resources
@@ -41,7 +40,8 @@ def bulk(request: HttpRequest, action: str) -> HttpResponse:
     if form.is_valid():
         with refusals_shown_in(form):
             # In the order of their titles, which is how weeks and chapters are numbered.
-            outcome = form.apply([each.pk for each in sorted(resources, key=_natural_order)] or ids)
+            ordered = sorted(resources, key=lambda each: natural_order(each.title))
+            outcome = form.apply([each.pk for each in ordered] or ids)
             count = len(outcome.done)
             say_outcome(
                 request,
@@ -73,9 +73,8 @@ def say_outcome(request: HttpRequest, text: str, outcome: Outcome) -> None:
     if count := len(outcome.skipped):
         text = ngettext("%(count)d was left as it is.", "%(count)d were left as they are.", count)
         messages.warning(request, text % {"count": count})
-        for resource in Resource.objects.openable_by(request.user).filter(pk__in=outcome.skipped)[
-            :SKIPPED_SHOWN
-        ]:
+        skipped = Resource.objects.openable_by(request.user).filter(pk__in=outcome.skipped)
+        for resource in skipped[:SKIPPED_SHOWN]:
             text = _("“%(title)s”: %(reason)s")
             messages.warning(request, text % {"title": resource, "reason": outcome.skipped[resource.pk]})
 
@@ -93,10 +92,3 @@ def _selection(request: HttpRequest) -> list[int]:
         messages.error(request, error.message)
         return []
     return ids
-
-
-def _natural_order(resource: Resource) -> list[str]:
-    """Week 2 before Week 10."""
-    return [
-        part.zfill(12) if part.isdecimal() else part for part in re.split(r"(\d+)", resource.title.casefold())
-    ]

@@ -20,10 +20,8 @@ ABOUT_A_REVIEW = [Report.Reason.ABUSIVE, Report.Reason.PRIVACY, Report.Reason.OT
 
 @login_not_required
 def report(request: HttpRequest, resource_id: int) -> HttpResponse:
-    resource, review_by = (
-        get_resource(request.user, resource_id),
-        cleaned(ReportedForm(request.GET))["review_by"],
-    )
+    resource = get_resource(request.user, resource_id)
+    review_by = cleaned(ReportedForm(request.GET))["review_by"]
     review = get_written_review(request.user, resource, review_by) if review_by else None
     form = ReportForm(**posted(request))
     if review:

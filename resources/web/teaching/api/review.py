@@ -27,9 +27,7 @@ class UnderReview(APIView):
     def get(self, request: Request, resource_id: int) -> Response:
         """The waiting version, and how it differs from the live one."""
         version = get_waiting(request.user, resource_id)
-        changes = changes_in(version)
-        changes["since"] = changes["earlier"] and changes["earlier"].number
-        return Response(s.UnderReviewSerializer({"version": version, "changes": changes}).data)
+        return Response(s.UnderReviewSerializer({"version": version, "changes": changes_in(version)}).data)
 
     @extend_schema(request=s.NewDecisionSerializer, responses={201: s.DecisionSerializer})
     def post(self, request: Request, resource_id: int) -> Response:
