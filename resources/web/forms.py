@@ -13,22 +13,20 @@ from resources.selectors.browsing import Sort
 from resources.selectors.subjects import SubjectTree
 from resources.web.ticks import offer, show_what_was_looked_for
 
+COMMA, SEMICOLON = re.compile("[,，、]"), re.compile("[;；]")
+
 
 class TagsField(forms.CharField):
     def prepare_value(self, value: Any) -> str:
+        if not isinstance(value, list):
+            return value
         # A tag may hold a comma, as an imported one can; semicolons then keep it whole.
-        if isinstance(value, list):
-            return (
-                "; ".join(value) + ";"
-                if any("," in tag or "，" in tag for tag in value)
-                else ", ".join(value)
-            )
-        return value
+        return "; ".join(value) + ";" if COMMA.search("".join(value)) else ", ".join(value)
 
     def clean(self, value: Any) -> list[str]:
         text = super().clean(value)
-        separators = "[;；]" if re.search("[;；]", text) else "[,，、]"
-        return [tag.strip() for tag in re.split(separators, text) if tag.strip()]
+        separators = SEMICOLON if SEMICOLON.search(text) else COMMA
+        return [tag.strip() for tag in separators.split(text) if tag.strip()]
 
 
 class SubjectField(forms.TypedChoiceField):
@@ -106,10 +104,14 @@ class EditForm(DetailsForm):
 
     def changes_since(self, version: Version) -> dict[str, Any]:
         """Only what this editor changed, so that saving after a conflict keeps the other's changes too."""
+        tags, shown = self.fields["tags"], self.initial_for(version)
+        shown["tags"] = tags.clean(
+            tags.prepare_value(version.tags)
+        )  # One with a semicolon comes back as two.
         changes = {
             name: value
             for name, value in self.details().items()
-            if _comparable(value) != _comparable(getattr(version, name))
+            if _comparable(value) != _comparable(shown[name])
         }
         return changes | ({"file_id": None, "file_name": ""} if self.cleaned_data["remove_file"] else {})
 

@@ -53,10 +53,9 @@ def test_each_change_of_file_or_details_is_a_version_and_a_restore_is_a_new_one(
     assert api.get(f"{path}download/?version=2").getvalue() == b"second"
 
 
-def test_saving_an_untouched_form_makes_no_version(teacher):
-    resource = campus.resource(
-        teacher, description="One\n\nTwo\n", tags=["C++", "Smith, Adam"], file=upload()
-    )
+@pytest.mark.parametrize("tag", ["Smith, Adam", "债券、股票", "a;b"])
+def test_saving_an_untouched_form_makes_no_version(teacher, tag):
+    resource = campus.resource(teacher, description="One\n\nTwo\n", tags=["C++", tag], file=upload())
     assert (
         browser_of(teacher).post(f"/resources/{resource.pk}/edit/", edit_form(teacher, resource)).status_code
         == 302
