@@ -6,6 +6,8 @@ import resource
 import select
 import signal
 import sys
+import threading
+import time
 from base64 import b64encode
 from collections.abc import Callable
 from contextlib import suppress
@@ -59,8 +61,18 @@ def _confine(seconds: float, memory: int) -> None:
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     signal.setitimer(signal.ITIMER_REAL, seconds)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    with suppress(ValueError):  # macOS has no such limit.
-        resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
+    if sys.platform == "darwin":
+        threading.Thread(target=_watch_memory, args=[memory], daemon=True).start()
+    else:
+        with suppress(ValueError):  # The portal itself runs under a lower limit.
+            resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
+
+
+def _watch_memory(most: int) -> None:
+    """macOS enforces no limit on memory. It gives the peak in bytes."""
+    while resource.getrusage(resource.RUSAGE_SELF).ru_maxrss <= most:
+        time.sleep(0.02)
+    os.kill(os.getpid(), signal.SIGKILL)
 
 
 def _answer(function: Callable[..., object], arguments: list[object]) -> bytes:

@@ -1,3 +1,7 @@
+import json
+import subprocess
+import sys
+
 import pytest
 from django.core.files.storage import default_storage
 
@@ -71,6 +75,20 @@ def test_reading_stops_at_its_limits_and_the_next_file_is_read(tmp_path):
     assert sandbox.read_contents(str(path), "py", sandbox.Limits(seconds=0.01)).problem == "too_slow"
     assert sandbox.read_contents(str(path), "py", sandbox.Limits(30, memory=2**20)).problem == "too_big"
     assert sandbox.read_contents(str(path), "txt").page_count > 20
+
+
+def test_memory_is_watched_where_the_system_enforces_no_limit(tmp_path):
+    (tmp_path / "long").write_text("x = [1, 2]\n" * 25_000)
+    as_on_a_mac = (
+        "import sys; from resources.formats import helper, plain; sys.platform = 'darwin'; helper.main()"
+    )
+    requests = [
+        ["plain:read_text", [str(tmp_path / "long"), suffix], 30, most]
+        for suffix, most in [("py", 1), ("txt", 2**30)]
+    ]
+    lines = "".join(json.dumps(request) + "\n" for request in requests)
+    answers = subprocess.check_output([sys.executable, "-c", as_on_a_mac], input=lines, text=True)
+    assert [json.loads(answer)[0] for answer in answers.splitlines()] == ["too_big", None]
 
 
 @pytest.mark.parametrize("name", ["a.html", "a.svg", "a.js", "a.md"])
