@@ -23,7 +23,7 @@ class Audience:
 
 
 def new_audience(named: Mapping[str, Any], course: int | None = None) -> Audience:
-    """From the fields that were named. Without a visibility: those named, else the resource's course, else the campus."""
+    """Without a visibility, a new resource is for those named, or else its course, or else the campus."""
     if "visibility" in named:
         return Audience(**named)
     if any(named.get(name) for name in ("courses", "groups", "readers")):

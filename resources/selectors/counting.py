@@ -7,17 +7,7 @@ from datetime import date, datetime, time, timedelta
 from typing import Any, Self
 
 from django.db import connection, models
-from django.db.models import (
-    Count,
-    F,
-    IntegerField,
-    Min,
-    OuterRef,
-    Q,
-    QuerySet,
-    Subquery,
-    Sum,
-)
+from django.db.models import Count, IntegerField, Min, OuterRef, Q, Subquery, Sum
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -65,17 +55,16 @@ class Counts:
         return cls(kept["step"], over_time, {pk: Totals(*numbers) for pk, *numbers in kept["by_resource"]})
 
 
-def count_activity(resources: ResourceQuerySet, period: Period, students: QuerySet | None) -> Counts:
-    """With `students`, only their views and completions count."""
-    # "+ 0" keeps the database from probing every pair of student and resource through the index of users.
-    events = Event.objects.filter(resource__in=resources.values("pk")).alias(by=F("user") + 0)
+def count_activity(resources: ResourceQuerySet, period: Period) -> Counts:
+    """Everyone's, but for discounted accounts."""
+    events = Event.objects.filter(resource__in=resources.values("pk"))
     ratings = Rating.objects.filter(resource__in=resources.values("pk"))
     unit, starts = _starts(period, resources)
     edges = [timezone.make_aware(datetime.combine(start, time.min)) for start in starts]
     if period != Period.ALL:
         events, ratings = events.filter(time__gte=edges[0]), ratings.filter(time__gte=edges[0])
     discounted = User.objects.filter(is_discounted=True).values("pk")
-    counted = events.exclude(by__in=discounted) if students is None else events.filter(by__in=students)
+    counted = events.exclude(user__in=discounted)
 
     steps, lines = [Totals() for _start in starts], defaultdict[int, Totals](Totals)
     sql, moments = _step_of([connection.ops.adapt_datetimefield_value(edge) for edge in edges])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 
-from django.db.models import QuerySet, Sum
+from django.db.models import Sum
 from django.utils import timezone
 
 from accounts.actors import Actor, require_system, signed_in
@@ -15,7 +15,7 @@ from resources.selectors.counting import Counts, Period, Totals, count_activity
 from resources.selectors.outline import course_resources
 from resources.selectors.resources import get_editable
 
-# In a smaller class, a total would say what one student did.
+# In a smaller class, the totals of what only it may see would say what one student did.
 SMALLEST_CLASS = 5
 # Where the resources' learners add up to this many, a job counts ahead. Without a worker, pages count again.
 LARGE_FROM = 4000
@@ -51,15 +51,11 @@ class Scope:
 
     name: str
     resources: ResourceQuerySet
-    students: QuerySet | None = None
-
-    def count(self, period: Period) -> Counts:
-        return count_activity(self.resources, period, self.students)
 
 
 def resource_statistics(actor: Actor, resource_id: int, period: Period) -> Statistics:
     resource = get_editable(actor, resource_id)
-    counts = count_activity(Resource.objects.filter(pk=resource.pk), period, None)
+    counts = count_activity(Resource.objects.filter(pk=resource.pk), period)
     return _statistics(period, counts, {resource.pk: resource.title})
 
 
@@ -68,7 +64,10 @@ def own_statistics(actor: Actor, period: Period) -> Statistics:
 
 
 def course_statistics(actor: Actor, course_id: int, period: Period) -> Statistics:
-    """Views and completions by the course's students. Ratings are everyone's, so that a class cannot be singled out."""
+    """What everyone did with its resources.
+
+    A teacher can enrol anyone, so the class's own totals, before and after, would give one student's history.
+    """
     course = get_run_course(actor, course_id)
     if _is_small(course):
         return Statistics(period, "", Totals(), [], [], is_withheld=True)
@@ -92,15 +91,12 @@ def _of_teacher(user: User) -> Scope:
 
 
 def _of_course(course: Course) -> Scope:
-    return Scope(f"course {course.pk}", course_resources(course).filter(trashed_at=None), _students(course))
-
-
-def _students(course: Course) -> QuerySet:
-    return course.enrolments.filter(is_teacher=False, user__is_discounted=False).values("user")
+    return Scope(f"course {course.pk}", course_resources(course).filter(trashed_at=None))
 
 
 def _is_small(course: Course) -> bool:
-    return len(_students(course)[:SMALLEST_CLASS]) < SMALLEST_CLASS
+    students = course.enrolments.filter(is_teacher=False, user__is_discounted=False).values("user")
+    return len(students[:SMALLEST_CLASS]) < SMALLEST_CLASS
 
 
 def _kept_or_counted(scope: Scope, period: Period) -> Statistics:
@@ -113,7 +109,7 @@ def _kept_or_counted(scope: Scope, period: Period) -> Statistics:
         counts := Counts.from_json(kept.figures)
     ).by_resource.keys() <= titles.keys():
         return _statistics(period, counts, titles, kept.counted_at)
-    return _statistics(period, scope.count(period), titles)
+    return _statistics(period, count_activity(scope.resources, period), titles)
 
 
 def _statistics(

@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from accounts.actors import Actor, require_system
 from resources.models import KeptStatistics
-from resources.selectors.counting import Period
+from resources.selectors.counting import Period, count_activity
 from resources.selectors.statistics import large_scopes
 
 
@@ -13,6 +13,9 @@ def count_large_statistics(*, actor: Actor) -> None:
     start = timezone.now()
     for scope in large_scopes(actor):
         for period in Period:
-            counted = {"counted_at": timezone.now(), "figures": scope.count(period).as_json()}
+            counted = {
+                "counted_at": timezone.now(),
+                "figures": count_activity(scope.resources, period).as_json(),
+            }
             KeptStatistics.objects.update_or_create(about=scope.name, period=period, defaults=counted)
     KeptStatistics.objects.filter(counted_at__lt=start).delete()

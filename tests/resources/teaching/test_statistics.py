@@ -57,8 +57,8 @@ def test_discounted_accounts_are_left_out(teacher, student):
     assert (total.views, total.ratings, total.mean_rating) == (1, 1, 4)
 
 
-@pytest.mark.parametrize(("size", "views"), [(4, 0), (5, 5)])
-def test_a_course_counts_its_own_students_unless_they_are_few(teacher, student, size, views):
+@pytest.mark.parametrize(("size", "views"), [(4, 0), (5, 7)])
+def test_a_course_has_statistics_unless_its_students_are_few(teacher, student, size, views):
     students = [campus.person(f"s{number}") for number in range(size)]
     course = campus.course(teacher, *students)
     made = campus.resource(teacher, courses=[course])
@@ -66,6 +66,16 @@ def test_a_course_counts_its_own_students_unless_they_are_few(teacher, student, 
         did(user, made, timezone.now())
     figures = course_statistics(teacher, course.pk, Period.DAYS)
     assert (figures.total.views, figures.is_withheld) == (views, not views)
+
+
+def test_enrolling_a_student_shows_nothing_of_what_they_did(teacher, student, admin):
+    course, made = campus.course(teacher, *(campus.person(f"s{n}") for n in range(5))), campus.resource(admin)
+    course.sections.create(title="Week 1").placements.create(resource=made)
+    for action in (Action.VIEW, Action.COMPLETE):
+        did(student, made, timezone.now(), action)
+    before = course_statistics(teacher, course.pk, Period.ALL)
+    course.enrolments.create(user=student)
+    assert course_statistics(teacher, course.pk, Period.ALL) == before
 
 
 def test_the_export_holds_the_totals_and_a_title_stays_text(teacher, student):

@@ -33,7 +33,7 @@ class OfResource(APIView):
 class OfCourse(APIView):
     @described
     def get(self, request: Request, course_id: int) -> Response:
-        """Views and completions by its students, and ratings by everyone."""
+        """Views, completions and ratings of its resources, by everyone."""
         return Response(
             s.StatisticsSerializer(course_statistics(request.user, course_id, _period(request))).data
         )
