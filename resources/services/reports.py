@@ -11,12 +11,12 @@ from accounts.actors import Actor, active_user, require
 from accounts.models import Permission
 from accounts.selectors.staff import holders_of
 from portal.core import audit
-from portal.core.errors import Conflict, Invalid, NotFound, TooFast
+from portal.core.errors import Conflict, Forbidden, Invalid, NotFound, TooFast
 from portal.core.rates import limit_rate
 from portal.core.validation import validate
 from resources.models import Resource
 from resources.models.review import Report
-from resources.selectors.reports import get_report, get_written_review, takedowns
+from resources.selectors.reports import get_report, get_written_review, open_reports, takedowns
 from resources.selectors.resources import get_resource
 from resources.services.changes import announce_change, lock_resources
 from resources.services.notifications import notify
@@ -124,6 +124,10 @@ def remove_review(*, actor: Actor, resource_id: int, user_id: int) -> None:
         quoted_id=user_id,
         quote=get_written_review(actor, resource, user_id).comment,
     )
+    if not open_reports(actor).filter(pk=report.pk).exists():
+        raise Forbidden(
+            _("This is your own resource or review. Report it, and another moderator will decide.")
+        )
     settle_report(actor=actor, report_id=report.pk, outcome=State.REVIEW_REMOVED)
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from portal.core.errors import Conflict, NotFound, TooFast
+from portal.core.errors import Conflict, Forbidden, NotFound, TooFast
 from resources.models import Resource
 from resources.models.review import Report
 from resources.selectors.access import explain_access
@@ -127,6 +127,14 @@ def test_a_moderator_does_not_judge_their_own_resource(student, admin, moderator
     reports.settle_report(actor=admin, report_id=report, outcome="taken_down", note="No.")
     with pytest.raises(NotFound):
         reports.lift_takedown(actor=moderator, resource_id=made.pk)
+
+
+def test_a_moderator_is_told_why_they_cannot_remove_a_review_of_their_own_resource(student, moderator):
+    made = campus.resource(moderator)
+    rate_resource(actor=student, resource_id=made.pk, stars=1, comment="Dull.")
+    with pytest.raises(Forbidden, match="another moderator"):
+        reports.remove_review(actor=moderator, resource_id=made.pk, user_id=student.pk)
+    assert (made.ratings.get().comment, Report.objects.count()) == ("Dull.", 0)
 
 
 def test_an_abusive_review_is_removed_and_its_stars_stay(teacher, student, moderator):
