@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from recommender.models import Shelf
+from recommender.selectors.model_picks import Batch
 from recommender.selectors.plain_picks import new_picks, starter_picks, unfinished
 from recommender.selectors.reasons import Pick, Why
 from recommender.selectors.situations import Situation
-
-if TYPE_CHECKING:
-    from recommender.selectors.model_picks import Batch
+from recommender.services.serving import models_at_hand
 
 DAILY_LENGTH = 40
 SHELF_LENGTH = 12
@@ -50,13 +49,9 @@ class Chooser:
         )
 
     @cached_property
-    def batch(self) -> "Batch | None":
+    def batch(self) -> Batch | None:
         if not self.situations[0].run:
             return None
-        # Here, so that commands which merely load the URLs do not wait for the engine.
-        from recommender.selectors.model_picks import Batch
-        from recommender.services.serving import models_at_hand
-
         trained = models_at_hand()
         for situation in self.situations:  # A damaged run may just have given way, or a new one be loading.
             situation.stamp["run"] = str(trained.key) if trained else ""

@@ -1,5 +1,4 @@
 from datetime import datetime, timedelta
-from importlib import import_module
 from typing import Any
 
 from django.dispatch import receiver
@@ -7,16 +6,9 @@ from django.dispatch import receiver
 from accounts.actors import SYSTEM
 from accounts.models import User
 from portal.core.jobs import job
-from portal.core.signals import web_starting
 from recommender.services.impressions import forget_old_impressions, record_outcome
 from resources.models import Action, Resource
 from resources.signals import action_recorded, activity_expired
-
-
-@receiver(web_starting)
-def load_the_engine(**kwargs: Any) -> None:
-    """Before the web server forks, so that no student waits for it."""
-    import_module("recommender.services.related")
 
 
 @receiver(action_recorded)

@@ -17,6 +17,7 @@ from recommender.selectors import steering as selectors
 from recommender.services import steering
 from recommender.services.choosing import FOLLOWS
 from recommender.services.lists import PAGE, show_daily_page, show_shelf
+from recommender.services.related import estimated_stars, show_similar
 from recommender.web import serializers as s
 from resources.selectors.resources import get_resource
 from resources.web.api.serializers import ResourceCardSerializer
@@ -55,8 +56,6 @@ class Similar(GenericAPIView):
     @extend_schema(responses=ResourceCardSerializer(many=True))
     def get(self, request: Request, resource_id: int) -> Response:
         """The ten whose texts are most like this one's."""
-        from recommender.services.related import show_similar  # It loads the engine.
-
         similar = show_similar(
             actor=request.user, resource=get_resource(request.user, resource_id), most=PAGE
         )
@@ -67,8 +66,6 @@ class Estimate(APIView):
     @extend_schema(responses=s.EstimateSerializer)
     def get(self, request: Request, resource_id: int) -> Response:
         """The stars that you would give it. Null once you have rated it, and while there are too few ratings."""
-        from recommender.services.related import estimated_stars  # It loads the engine.
-
         stars = estimated_stars(actor=request.user, resource=get_resource(request.user, resource_id))
         return Response({"stars": stars and round(stars, 2)})
 

@@ -1,7 +1,6 @@
 """The form in which admins compare behaviours, pair by pair."""
 
 from collections.abc import Sequence
-from itertools import combinations
 from math import log
 from typing import Any
 
@@ -16,6 +15,9 @@ from accounts.actors import require
 from accounts.models import Permission
 from portal.core.web.forms import posted, refusals_shown_in
 from portal.core.web.replies import wants_fragment
+from recommender.engine.ahp import DEFAULT_COMPARISONS, PAIRS, weigh
+from recommender.selectors.dataset import behaviour_comparisons
+from recommender.services.behaviours import set_comparisons
 from resources.models import Action
 
 BEHAVIOURS = {
@@ -24,7 +26,6 @@ BEHAVIOURS = {
     Action.PLAN: gettext_lazy("Planning"),
     Action.COMPLETE: gettext_lazy("Completing"),
 }
-PAIRS = list(combinations(Action, 2))
 # How many times the second of a pair outweighs the first.
 SCALE = {f"1/{n}": 1 / n for n in range(9, 1, -1)} | {str(n): float(n) for n in range(1, 10)}
 
@@ -33,7 +34,7 @@ class ComparisonsForm(forms.Form):
     def __init__(self, values: Sequence[float], **options: Any) -> None:
         super().__init__(**options)
         for pair, value in zip(PAIRS, values, strict=True):
-            first, second = (BEHAVIOURS[action] for action in pair)
+            first, second = (BEHAVIOURS[Action(action)] for action in pair)
             self.fields[_field(pair)] = forms.ChoiceField(
                 label=_("%(first)s or %(second)s") % {"first": first, "second": second},
                 choices=[(step, _judgement(pair, step)) for step in SCALE],
@@ -46,11 +47,6 @@ class ComparisonsForm(forms.Form):
 
 def page(request: HttpRequest) -> HttpResponse:
     """A post without "save" only shows the weights that it would give."""
-    # Here, so that commands which merely load the URLs do not wait for the engine.
-    from recommender.engine.ahp import DEFAULT_COMPARISONS, weigh
-    from recommender.selectors.dataset import behaviour_comparisons
-    from recommender.services.behaviours import set_comparisons
-
     require(request.user, Permission.MANAGE_PORTAL)
     values = DEFAULT_COMPARISONS if "defaults" in request.GET else behaviour_comparisons()
     form = ComparisonsForm(values, **posted(request))
