@@ -27,16 +27,14 @@ UNWANTED_COST = 3.0  # in log-odds, for a resource with the very same text
 
 
 def allowed_for(situations: Sequence[Situation], ids: Ints) -> Bools:
-    """What each may see, less their own, the dismissed, and the history that the models are not told."""
+    """What each may see, less their own, the dismissed, and all that is on their shelf.
+
+    The models know only the events that they are told: not those from before a fresh start, nor expired ones.
+    """
     allowed = np.array([visible_among(situation.user, ids) for situation in situations])
     user_ids = [situation.user.pk for situation in situations]
     dismissed = np.array([(s.user.pk, pk) for s in situations for pk in s.dismissed]).reshape(-1, 2).T
-    pairs = [_owned(user_ids), _co_edited(user_ids), dismissed]
-    if forgetful := [
-        s.user.pk for s in situations if s.preferences.reset_at or not s.preferences.is_personalised
-    ]:
-        pairs.append(_touched(forgetful))
-    users, resources = np.hstack(pairs)
+    users, resources = np.hstack([_owned(user_ids), _co_edited(user_ids), dismissed, _touched(user_ids)])
     places, columns = numbers(np.array(user_ids), users), numbers(ids, resources)
     allowed[places[columns != NONE], columns[columns != NONE]] = False
     return allowed

@@ -204,3 +204,11 @@ def test_activity_that_ended_long_ago_is_not_called_recent(school, student):
     assert "lately" in str(daily(campus.api_of(student)))
     with later(days=45):
         assert "lately" not in str(daily(campus.api_of(student)))
+
+
+def test_what_was_completed_takes_no_place_in_the_list_once_its_events_have_expired(school, student):
+    for n in range(30):
+        campus.resource(school.teacher, f"Poem {n}")
+    studied(student, school.finance.lessons + school.databases.lessons, days_ago=400)
+    student.events.all().delete()
+    assert len(daily(campus.api_of(student))) == 10
