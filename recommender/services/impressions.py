@@ -27,7 +27,7 @@ def record_impressions(*, actor: Actor, shown: Iterable[tuple[str, int]]) -> Non
         return
     with in_passing():
         rows = [Impression(user=user, day=today, shelf=shelf, resource_id=pk) for shelf, pk in new]
-        Impression.objects.bulk_create(rows, ignore_conflicts=True)
+        Impression.objects.bulk_create(rows)  # If another request was first, this fails and counts nothing.
         _count(user, "shown", ((today, shelf) for shelf, _ in new))
 
 

@@ -9,6 +9,7 @@ from recommender.models import Impression, ShelfDay, StudentLists
 from recommender.selectors.columns import numbers
 from recommender.selectors.situations import situations_of
 from recommender.selectors.students import current_students
+from recommender.services import impressions
 from recommender.services.preparing import prepare_lists
 from recommender.services.related import estimated_stars
 from recommender.services.serving import live_models
@@ -142,3 +143,11 @@ def test_admins_see_how_often_each_shelf_is_opened_and_completed(school, admin):
     with later(days=40):
         prune_impressions.run()
     assert (Impression.objects.count(), ShelfDay.objects.count()) == (0, 1)
+
+
+def test_two_requests_that_show_the_same_list_at_once_count_it_once(teacher, student, monkeypatch):
+    campus.resource(teacher)
+    monkeypatch.setattr(impressions, "_shown_on", lambda *_: [])  # Each looks before the other has written.
+    api = campus.api_of(student)
+    assert daily(api) == daily(api)
+    assert ShelfDay.objects.get().shown == Impression.objects.count() == 1
