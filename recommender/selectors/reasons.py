@@ -81,17 +81,17 @@ FROM_EARLIER = {
         gettext_noop("Goes with what you studied earlier"),
     ),
     Why.SERIES: (
-        gettext_noop("Added right after “%(title)s”, which you finished"),
-        gettext_noop("Added right after “%(title)s”, which you opened"),
-        gettext_noop("Added right after “%(title)s”, which is in your plan"),
-        gettext_noop("Added right after “%(title)s”"),
+        gettext_noop("Comes after “%(title)s”, which you finished"),
+        gettext_noop("Comes after “%(title)s”, which you opened"),
+        gettext_noop("Comes after “%(title)s”, which is in your plan"),
+        gettext_noop("Comes after “%(title)s”"),
         gettext_noop("Follows on from what you studied earlier"),
     ),
     Why.BESIDE: (
-        gettext_noop("Added just before “%(title)s”, which you finished"),
-        gettext_noop("Added just before “%(title)s”, which you opened"),
-        gettext_noop("Added just before “%(title)s”, which is in your plan"),
-        gettext_noop("Added just before “%(title)s”"),
+        gettext_noop("Comes before “%(title)s”, which you finished"),
+        gettext_noop("Comes before “%(title)s”, which you opened"),
+        gettext_noop("Comes before “%(title)s”, which is in your plan"),
+        gettext_noop("Comes before “%(title)s”"),
         gettext_noop("Goes with what you studied earlier"),
     ),
 }
@@ -153,10 +153,10 @@ class Wording:
             case Why.UNFINISHED:
                 return _unfinished(self.entries[resource.pk])
         if why in FROM_EARLIER:
-            return self._from_earlier(why, detail)
+            return self._from_earlier(resource, why, detail)
         return _(PLAIN[why]) if why in PLAIN else None
 
-    def _from_earlier(self, why: Why, earlier: int) -> str:
+    def _from_earlier(self, resource: Resource, why: Why, earlier: int) -> str:
         *by_mark, other, unnamed = FROM_EARLIER[why]
         if (
             earlier not in self.titles
@@ -165,8 +165,12 @@ class Wording:
             return _(unnamed)
         entry, title = self.entries.get(earlier), self.titles[earlier]
         marks = (entry.completed, entry.opened, entry.planned) if entry else ()
-        text = next(compress(by_mark, marks), other)
-        return _(text) % {"title": title if len(title) <= LONGEST_TITLE else f"{title[:LONGEST_TITLE]}…"}
+        short = title if len(title) <= LONGEST_TITLE else f"{title[:LONGEST_TITLE]}…"
+        text = _(next(compress(by_mark, marks), other)) % {"title": short}
+        # The order is that of one owner's uploads, or of a catalogue that was imported without owners.
+        if why in (Why.SERIES, Why.BESIDE) and resource.owner:
+            return _("%(reason)s, in %(name)s’s materials") % {"reason": text, "name": resource.owner}
+        return text
 
 
 def estimate_text(stars: float) -> str:

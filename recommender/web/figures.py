@@ -13,11 +13,11 @@ PERIODS = ("7", "30", "90")
 MOST_LINES = 5
 # Each with its title and unit.
 MEASURES = {
-    "ndcg": (_("nDCG@10 (higher is better)"), ""),
-    "precision": (_("Precision"), "%"),
-    "recall": (_("Recall"), "%"),
-    "f1": (_("F1"), ""),
-    "auc": (_("AUC"), ""),
+    "ndcg": (_("List quality (nDCG@10, higher is better)"), ""),
+    "precision": (_("Share of the list that was opened (precision)"), "%"),
+    "recall": (_("Share of what was opened that was listed (recall)"), "%"),
+    "f1": (_("Precision and recall together (F1)"), ""),
+    "auc": (_("Chance that what was opened ranks above the rest (AUC)"), ""),
     "catalogue_coverage": (_("Share of the library in any list"), "%"),
     "mae": (_("Mean absolute error, in stars (lower is better)"), ""),
     "rmse": (_("Root mean square error, in stars (lower is better)"), ""),

@@ -14,7 +14,7 @@ from recommender.services import runs as services
 CHARTED = 30
 SIGNALS = {
     "co-use": gettext_lazy("Studied by the same students"),
-    "walk": gettext_lazy("Two steps away, through other students"),
+    "walk": gettext_lazy("Studied by students with something in common"),
     "sequence": gettext_lazy("The order in which students study"),
     "next": gettext_lazy("What students open next"),
     "soon": gettext_lazy("What students open soon after"),
@@ -29,16 +29,16 @@ SIGNALS = {
     "habits": gettext_lazy("A student’s habits"),
     "text": gettext_lazy("Similar text"),
     "subject": gettext_lazy("Subjects studied"),
-    "series": gettext_lazy("Added right after"),
-    "beside": gettext_lazy("Added just before"),
+    "series": gettext_lazy("Later in the same teacher’s materials"),
+    "beside": gettext_lazy("Earlier in the same teacher’s materials"),
     "course": gettext_lazy("Enrolment"),
     "chosen": gettext_lazy("Chosen subjects"),
     "goal": gettext_lazy("Learning goals"),
-    "interest-gru": gettext_lazy("Evolving interest"),
-    "ahp-cf": gettext_lazy("Weighted behaviour"),
-    "rough-cf": gettext_lazy("Rough clusters"),
+    "interest-gru": gettext_lazy("How a student’s interest is moving"),
+    "ahp-cf": gettext_lazy("Students who open, plan and complete the same"),
+    "rough-cf": gettext_lazy("Students in the same cluster"),
     "trust-mf": gettext_lazy("Trust"),
-    "robust-mf": gettext_lazy("Robust rating estimates"),
+    "robust-mf": gettext_lazy("Estimated ratings"),
 }
 
 

@@ -7,6 +7,7 @@ from accounts.actors import SYSTEM
 from accounts.models import Trust, User
 from recommender.models import Impression, ShelfDay, StudentLists
 from recommender.selectors.columns import numbers
+from recommender.selectors.reasons import Why, Wording
 from recommender.selectors.situations import situations_of
 from recommender.selectors.students import current_students
 from recommender.services import impressions
@@ -151,3 +152,11 @@ def test_two_requests_that_show_the_same_list_at_once_count_it_once(teacher, stu
     api = campus.api_of(student)
     assert daily(api) == daily(api)
     assert ShelfDay.objects.get().shown == Impression.objects.count() == 1
+
+
+def test_a_later_upload_is_said_to_come_after_in_its_teachers_materials(teacher, student):
+    first, second = (campus.resource(teacher, f"Week {n}") for n in (1, 2))
+    wording, why = Wording(*situations_of([student]), {first.pk: first.title}, {}), [[Why.SERIES, first.pk]]
+    assert wording.reason(second, why) == f"Comes after “Week 1”, in {teacher}’s materials"
+    second.owner = None
+    assert wording.reason(second, why) == "Comes after “Week 1”"

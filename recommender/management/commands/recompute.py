@@ -61,6 +61,8 @@ class Command(BaseCommand):
         run = start_run(actor=SYSTEM, instead=True, force=force, lists=lists)
         with _more_processes((processes or (_room() if run.is_large else 1)) - 1):
             run = _work_on(run, say_stage)
+        if run.error and run.state == Run.State.LIVE:
+            raise CommandError(f"Run {run.pk} is live, but not all lists were prepared. {run.error}")
         if run.error:
             raise CommandError(f"Run {run.pk} failed, and the last good run goes on serving. {run.error}")
         if verbosity:
@@ -106,12 +108,14 @@ def _more_processes(count: int) -> Iterator[None]:
 def _outcome(run: Run) -> str:
     if run.state == Run.State.REFUSED:
         return (
-            "Run {pk} scored {new_ndcg:.3f} against the live run's {live_ndcg:.3f} on {visits} held-out visits, "
+            "Run {pk} scored {new_ndcg:.3f} against the live run's {live_ndcg:.3f} on {visits} test visits, "
             "so the live run stays. `recompute --force` publishes a run anyway."
         ).format(pk=run.pk, **run.report["comparison"])
     outcome = (
         "Run {pk} is live after {seconds:.0f} s: {users:,} users, {resources:,} resources, {events:,} events."
     )
     if figures := run.report["figures"]:
-        outcome += "\nOn held-out visits its nDCG@10 is {ndcg:.3f}; the most popular resources get {popular_ndcg:.3f}."
+        outcome += (
+            "\nList quality (nDCG@10) on test visits: {ndcg:.3f}; the most popular get {popular_ndcg:.3f}."
+        )
     return outcome.format(pk=run.pk, seconds=run.seconds, **run.report["sizes"], **(figures or {}))
