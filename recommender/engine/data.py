@@ -145,6 +145,15 @@ class Students:
         tables = self.events.of(places), self.ratings.of(places), self.trust.of(places)
         return Students(self.row[places], self.profiles.take(places), *tables, self.now)
 
+    def within(self, n_resources: int) -> "Students":
+        """Less what concerns resources from `n_resources` on, which were added since a model was fitted."""
+        events, ratings = self.events, self.ratings
+        return replace(
+            self,
+            events=events.take(events.resource < n_resources),
+            ratings=ratings.take(ratings.resource < n_resources),
+        )
+
     def touched(self, n_resources: int) -> csr_array:
         """Students × resources: 1 for what they have acted on or rated."""
         return _touched(self.events, self.ratings, (len(self), n_resources))

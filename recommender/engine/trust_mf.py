@@ -67,10 +67,6 @@ class TrustMF(RatingModel):
         add_to(scores, circles @ self.likes)
         return scores
 
-    def liked_by_trusted(self, students: Students) -> csr_array:
-        """Students × resources: how many of those whom they have chosen to trust liked it."""
-        return self.network.declared(students).sign() @ self.likes
-
     def reasons(self, student: Students, resources: Ints) -> list[Reason | None]:
         well_rated = (self.factors.slot[resources] >= 0) & (self.factors.resources[resources, 0] > 0)
         trusted = backers(self.network.declared(student), self.likes, np.zeros_like(resources), resources)

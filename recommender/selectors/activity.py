@@ -12,12 +12,12 @@ from accounts import models as accounts
 from portal.core.prepared import prepared
 from recommender.engine.data import NONE, Events, Floats, Ints, Profiles, Ratings, Trust, spans
 from recommender.engine.sparse import marks
-from recommender.models import Goal, Preferences
+from recommender.models import Goal
 from recommender.selectors.columns import Numbering, Seconds, numbers, prepared_columns
 from recommender.selectors.courses import resources_of
+from recommender.selectors.steering import chosen_branches
 from recommender.terms import count_terms
 from resources.models import Event, Rating
-from resources.selectors.subjects import subject_tree
 
 
 def major_key(major: str) -> str:
@@ -69,12 +69,7 @@ class People:
         return user[order], resource[order], table[2, order], table[3, order]
 
     def _subjects(self) -> csr_array:
-        """Choosing a subject chooses all that is below it."""
-        pairs = []
-        if chosen := list(_chosen_subjects(self._chosen)):
-            tree = subject_tree()
-            pairs = [(user, below) for user, subject in chosen for below in tree.branch(subject)]
-        users, subjects = np.array(pairs, np.int64).reshape(-1, 2).T
+        users, subjects = np.array(chosen_branches(self._chosen), np.int64).reshape(-1, 2).T
         return marks(numbers(self.ids, users), subjects, (len(self.ids), subjects.max(initial=0) + 1))
 
     def _goals(self) -> list[str]:
@@ -123,12 +118,6 @@ def _users(ids: list[int] | None) -> QuerySet:
     return _theirs(accounts.User.objects.all(), ids, "pk").values_list(
         "pk", "major", "year", Seconds("joined_at")
     )
-
-
-@prepared
-def _chosen_subjects(ids: list[int] | None) -> QuerySet:
-    chosen = _theirs(Preferences.subjects.through.objects.all(), ids, "preferences")
-    return chosen.values_list("preferences", "subject")
 
 
 @prepared

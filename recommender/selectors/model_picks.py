@@ -144,7 +144,7 @@ class Batch:
 
     @cached_property
     def _learnt(self) -> Students:
-        return self.trained.learnt(self.students)
+        return self.students.within(self.trained.n_learnt)
 
     @cached_property
     def _allowed(self) -> Bools:

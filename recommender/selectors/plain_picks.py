@@ -1,6 +1,6 @@
 """Picks that need no model: for a portal's first minute, and for uploads of a moment ago."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import chain
 
@@ -9,12 +9,12 @@ from django.utils import timezone
 
 from accounts.models import User
 from portal.core.prepared import now, prepared
-from recommender.models import GoalMatch, Preferences, Run
+from recommender.models import GoalMatch, Run
 from recommender.selectors.courses import resources_of
 from recommender.selectors.reasons import Pick, Why
 from recommender.selectors.situations import Situation
+from recommender.selectors.steering import chosen_branches
 from resources.models import Resource, ResourceQuerySet, ShelfEntry
-from resources.selectors.subjects import subject_tree
 
 NEW_FOR = timedelta(days=7)
 RECENT_RESOURCES = 20
@@ -22,7 +22,7 @@ RECENT_RESOURCES = 20
 
 def starter_picks(situation: Situation, length: int, without: Sequence[int]) -> list[Pick]:
     """From their courses, then from their subjects, then from everything: each by how many have studied it."""
-    resources = _unseen(situation.user, [*situation.dismissed, *without]).order_by("-learner_count", "-pk")
+    resources = unseen(situation.user, [*situation.dismissed, *without]).order_by("-learner_count", "-pk")
     found: dict[int, list] = {}
     if situation.preferences.is_personalised:
         courses, ids = courses_holding(situation), resources.values_list("pk", flat=True)
@@ -56,8 +56,8 @@ def new_picks(situation: Situation, length: int, *, after: Sequence[float] = (-1
             reasons[pk] = [Why.CHOSEN if subject in chosen else Why.SUBJECT, None]
     if not reasons:
         return []
-    unseen = _unseen_among(situation.user, list(situation.dismissed), list(reasons))
-    return [(pk, [reasons[pk]]) for pk in unseen[:length]]
+    offered = _unseen_among(situation.user, list(situation.dismissed), list(reasons))
+    return [(pk, [reasons[pk]]) for pk in offered[:length]]
 
 
 def courses_holding(situation: Situation, among: Collection[int] | None = None) -> dict[int, int]:
@@ -112,10 +112,11 @@ def _remembered(user: User, reset_at: datetime | None) -> QuerySet[ShelfEntry]:
 
 @prepared
 def _unseen_among(user: User, dismissed: list[int], ids: list[int]) -> QuerySet:
-    return _unseen(user, dismissed).filter(pk__in=ids).order_by("-pk").values_list("pk", flat=True)
+    return unseen(user, dismissed).filter(pk__in=ids).order_by("-pk").values_list("pk", flat=True)
 
 
-def _unseen(user: User, dismissed: list[int]) -> ResourceQuerySet:
+def unseen(user: User, dismissed: Iterable[int]) -> ResourceQuerySet:
+    """What may be recommended to them."""
     return (
         Resource.objects.visible_to(user)
         .filter(~Exists(ShelfEntry.objects.filter(user=user, resource=OuterRef("pk"))))
@@ -125,12 +126,4 @@ def _unseen(user: User, dismissed: list[int]) -> ResourceQuerySet:
 
 
 def _chosen(situation: Situation) -> list[int]:
-    if not (chosen := list(_chosen_subjects(situation.user.pk))):
-        return []
-    tree = subject_tree()
-    return [below for subject in chosen for below in tree.branch(subject)]
-
-
-@prepared
-def _chosen_subjects(user_id: int) -> QuerySet:
-    return Preferences.subjects.through.objects.filter(preferences=user_id).values_list("subject", flat=True)
+    return [subject for _user, subject in chosen_branches([situation.user.pk])]

@@ -6,6 +6,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from accounts.actors import Actor, signed_in
 from accounts.models import Course
+from portal.core.prepared import prepared
 from recommender.models import Dismissal, Goal, Preferences
 from resources.models import Resource, Subject
 from resources.selectors.subjects import subject_tree
@@ -21,6 +22,20 @@ def preferences_of(actor: Actor) -> Preferences:
 def chosen_subjects(actor: Actor) -> QuerySet[Subject]:
     rows = Preferences.subjects.through.objects.filter(preferences=signed_in(actor).pk)
     return Subject.objects.filter(pk__in=rows.values("subject"))
+
+
+def chosen_branches(user_ids: list[int] | None) -> list[tuple[int, int]]:
+    """Pairs of user and subject id, of everyone for None. Choosing a subject chooses all that is below it."""
+    if not (chosen := list(_chosen(user_ids))):
+        return []
+    tree = subject_tree()
+    return [(user, below) for user, subject in chosen for below in tree.branch(subject)]
+
+
+@prepared
+def _chosen(user_ids: list[int] | None) -> QuerySet:
+    rows = Preferences.subjects.through.objects.values_list("preferences", "subject")
+    return rows if user_ids is None else rows.filter(preferences__in=user_ids)
 
 
 def goals_of(actor: Actor) -> QuerySet[Goal]:

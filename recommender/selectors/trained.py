@@ -16,7 +16,7 @@ from portal.core import counters
 from portal.core.errors import Unavailable
 from portal.core.outages import outage_behind
 from recommender.engine.daily import Daily
-from recommender.engine.data import NONE, Catalogue, Ints, Students
+from recommender.engine.data import NONE, Catalogue, Ints
 from recommender.engine.forest import Forest
 from recommender.engine.interest_gru import InterestGRU
 from recommender.engine.registry import FOR_FORECASTS, FOR_LISTS, FOR_RATINGS
@@ -34,7 +34,7 @@ LARGE = 2000  # resources, from which a request should not wait for a run to loa
 
 @dataclass(frozen=True)
 class Trained:
-    """`daily` and `numbering` include what was uploaded since the run. The other models need `learnt`."""
+    """`daily` and `numbering` include what was uploaded since the run. The other models know the first `n_learnt`."""
 
     key: UUID
     numbering: Numbering
@@ -48,18 +48,6 @@ class Trained:
     @property
     def n_learnt(self) -> int:
         return self.stars.n_resources
-
-    def learnt(self, students: Students) -> Students:
-        """The students, less what concerns resources uploaded since the run."""
-        if len(self.numbering.resources) == self.n_learnt:
-            return students
-        events, ratings, profiles = students.events, students.ratings, students.profiles
-        return replace(
-            students,
-            events=events.take(events.resource < self.n_learnt),
-            ratings=ratings.take(ratings.resource < self.n_learnt),
-            profiles=replace(profiles, enrolled=profiles.enrolled[:, : self.n_learnt]),
-        )
 
 
 def read_trained(key: UUID) -> Trained:

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_noop
 
 from accounts.actors import Actor, require_system
 from recommender.models import Goal, GoalMatch, GoalWatch, Run
-from recommender.selectors.plain_picks import NEW_FOR
+from recommender.selectors.plain_picks import NEW_FOR, unseen
 from recommender.selectors.runs import live_key
 from resources.models import Resource, ResourceQuerySet
 from resources.services.notifications import notify
@@ -67,15 +67,8 @@ def _announce(resources: ResourceQuerySet) -> bool:
 def _tell(goal: Goal, best_first: list[int]) -> None:
     user, matches = goal.user, GoalMatch.objects.filter(goal__user=goal.user)
     room = MOST_A_DAY - matches.filter(goal=goal, time__gt=timezone.now() - timedelta(days=1)).count()
-    unheard = (
-        Resource.objects.visible_to(user)
-        .exclude(pk__in=matches.values("resource"))
-        .exclude(pk__in=user.shelf.values("resource"))
-        .exclude(pk__in=user.dismissals.values("resource"))
-        .exclude(pk__in=Resource.objects.edited_by(user))
-        .only("pk")
-        .in_bulk(best_first)
-    )
+    offered = unseen(user, user.dismissals.values_list("resource", flat=True))
+    unheard = offered.exclude(pk__in=matches.values("resource")).only("pk").in_bulk(best_first)
     for resource in [unheard[pk] for pk in best_first if pk in unheard][: max(room, 0)]:
         GoalMatch.objects.create(goal=goal, resource=resource)
         message = gettext_noop("“%(title)s” is new, and fits your goal “%(goal)s”.")

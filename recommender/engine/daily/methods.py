@@ -1,6 +1,6 @@
 """The published methods as signals."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -19,7 +19,7 @@ class Method(Signal):
     model: Model
 
     def read(self, moment: Moment) -> Reading:
-        students = self._known(moment)
+        students = moment.students.within(self.model.n_resources)
         touched = students.touched(self.model.n_resources)
         allowed, seen = np.ones(touched.shape, bool), touched.nonzero()
         allowed[seen] = False
@@ -42,16 +42,6 @@ class Method(Signal):
         found = iter(self.model.reasons(students.take(place), resources[known]))
         return [next(found) if is_known else None for is_known in known]
 
-    def _known(self, moment: Moment) -> Students:
-        """The students, less what they did with resources added since."""
-        students, n_resources = moment.students, self.model.n_resources
-        events, ratings = students.events, students.ratings
-        return replace(
-            students,
-            events=events.take(events.resource < n_resources),
-            ratings=ratings.take(ratings.resource < n_resources),
-        )
-
 
 @dataclass(frozen=True)
 class Interest(Method):
@@ -68,7 +58,8 @@ class Interest(Method):
             chance = at(chances, candidates) + 1e-6
             return {"score": np.log(chance), "share": chance / chance.max(axis=1, keepdims=True)}
 
-        return Reading(describe, one_by_one(partial(self._explain, self._known(moment))), ((2.0, chances),))
+        students = moment.students.within(self.model.n_resources)
+        return Reading(describe, one_by_one(partial(self._explain, students)), ((2.0, chances),))
 
 
 def _widened(scores: Floats, moment: Moment) -> Floats:

@@ -42,7 +42,7 @@ def arrange(content: Content, resources: Ints, scores: Floats, length: int) -> I
 
 def expose(listed: Ints, fresh: int) -> Ints:
     """The list with a new upload in the middle of its first page, unless it stands higher already."""
-    if fresh == NONE or fresh in listed[: FRESH_PLACE + 1] or len(listed) <= FRESH_PLACE:
+    if fresh in listed[: FRESH_PLACE + 1] or len(listed) <= FRESH_PLACE:
         return listed
     return np.insert(listed[listed != fresh], FRESH_PLACE, fresh)[: len(listed)]
 

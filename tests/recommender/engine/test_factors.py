@@ -108,7 +108,7 @@ def test_a_newcomer_who_only_trusts_someone_gets_what_that_person_liked_and_is_t
         dataset(1, DATA.n_resources, trust=[(0, 3)]).students(np.array([0])), row=np.array([NONE])
     )
     liked = DATA.ratings.resource[(DATA.ratings.user == 3) & (DATA.ratings.value >= 4)]
-    assert set(model.liked_by_trusted(newcomer).indices) == set(liked)
+    assert set(model.likes[[3]].indices) == set(liked)
     assert {(reason.cause, reason.users) for reason in model.reasons(newcomer, liked)} == {
         (Cause.TRUSTED, (3,))
     }
