@@ -12,9 +12,10 @@ from accounts.services.groups import remove_member
 from accounts.services.trust import set_trust
 from portal.core.errors import Invalid
 from recommender.models import GroupList
+from recommender.selectors import group_picks
 from recommender.services.group_plans import plan_resource, vote
 from recommender.services.steering import set_personalisation
-from resources.models import Placement, Rating, Section
+from resources.models import Placement, Section
 from resources.services.sharing import change_audience
 from resources.services.trash import trash_resource
 from tests import campus
@@ -75,6 +76,16 @@ def test_before_any_model_the_list_starts_from_the_courses_of_those_who_allow_it
     assert titles(student, group) == ["Ours", "Theirs", "Popular", "Other"]
     set_personalisation(actor=friend, on=False)
     assert titles(student, group) == ["Ours", "Popular", "Other", "Theirs"]
+
+
+def test_one_members_private_course_does_not_crowd_out_what_all_may_see(
+    teacher, student, friend, monkeypatch
+):
+    monkeypatch.setattr(group_picks, "LENGTH", 2)
+    own = campus.course(teacher, student)
+    place(own, *(campus.resource(teacher, visibility="private", courses=[own]) for _ in range(2)))
+    campus.resource(teacher, "Open")
+    assert titles(student, campus.group(student, friend)) == ["Open"]
 
 
 def test_votes_order_the_list_count_once_and_leave_with_their_member(teacher, student, friend):
@@ -161,10 +172,9 @@ def test_a_trained_list_follows_the_members_and_gives_none_of_them_away(teacher,
     assert not {one.title for one in shelves["Graphs"][:4]} & set(trusting[:15])
 
     # What a member does today moves nothing that another could watch.
-    first = next(one for one in shelves["Graphs"] if one.title in top())
-    record([(friend, first, None, 0)])
-    Rating.objects.filter(user=friend).update(stars=1)
+    record([(friend, next(one for one in shelves["Graphs"] if one.title in top()), 1, 0)])
     assert top(100) == trusting
+    assert afresh() == trusting  # as any member can bring about, by turning personalisation off and on
 
     Membership.objects.create(group=group, user=other)
     remove_member(actor=friend, group_id=group.pk, user_id=friend.pk)
