@@ -1,5 +1,6 @@
 """Model runs, and whether it is time for another."""
 
+from collections.abc import Collection
 from datetime import datetime, timedelta
 from uuid import UUID
 
@@ -70,14 +71,29 @@ def present_facts(actor: Actor) -> dict[str, object]:
     """How far the data has come. The newest id stands in for a count, which would read millions of rows."""
     require_system(actor)
     tables = {"events": Event, "ratings": Rating, "trust": Trust, "resources": Resource}
-    discounted = list(User.objects.filter(is_discounted=True).values_list("pk", flat=True))
     return {
         name: table._default_manager.aggregate(n=Max("pk"))["n"] or 0 for name, table in tables.items()
     } | {
-        "discounted": [len(discounted), sum(discounted)],
+        "discounted": count_and_sum(User.objects.filter(is_discounted=True).values_list("pk", flat=True)),
         "erasures": counters.read(ERASURES),
         "comparisons": Comparisons.objects.values_list("values", flat=True).first(),
     }
+
+
+def count_and_sum(ids: Collection[int]) -> list[int]:
+    """Enough to tell that a set of accounts has changed."""
+    return [len(ids), sum(ids)]
+
+
+def must_replace_live(run: Run) -> bool:
+    """However the two score: if none is live, or accounts have since been erased, discounted or cleared."""
+    live = Run.objects.filter(state=Run.State.LIVE).first()
+    return live is None or any(run.facts[name] != live.facts[name] for name in ("erasures", "discounted"))
+
+
+def run_will_screen() -> bool:
+    """Whether a run has yet to finish its first step, which screens the accounts."""
+    return any(Run.Stage.GATHER in run.steps for run in Run.objects.filter(finished_at=None))
 
 
 def is_stale(actor: Actor) -> bool:

@@ -16,7 +16,7 @@ from recommender.models import Run
 from recommender.selectors.catalogue import texts_of
 from recommender.selectors.columns import columns, numbers
 from recommender.selectors.model_files import read_file
-from recommender.selectors.runs import live_key
+from recommender.selectors.runs import count_and_sum, live_key
 from recommender.selectors.trained import NUMBERING
 from recommender.services.model_files import write_file
 from recommender.services.screening import screen_accounts
@@ -37,6 +37,8 @@ def gather_activity(*, actor: Actor, run: Run) -> dict:
     write_file(run.key, DATA, {"data": data, "settings": found.settings})
     sizes = {"users": data.n_users, "resources": data.n_resources, "discounted": int(found.discounted.sum())}
     return {
+        # The screen has just marked accounts, which this run already heeds.
+        "facts": {"discounted": count_and_sum(found.numbering.users[found.discounted].tolist())},
         "sizes": sizes | {name: len(getattr(data, name)) for name in ("events", "ratings", "trust")},
         "parts": Parts.of(counted(data, found.settings), found.settings).names if run.is_large else [],
     }

@@ -24,6 +24,7 @@ logger = logging.getLogger(__name__)
 
 STEP_JOB = "recommender.run_step"
 RUNS_KEPT = 400
+IN_USE = Q(state=Run.State.LIVE) | Q(finished_at=None)
 
 # run: this process has begun one of its steps.
 step_begun = Signal()
@@ -137,12 +138,15 @@ def drop_old_files(*, actor: Actor) -> None:
     from recommender.services.model_files import drop_files
 
     require_system(actor)
-    latest = Run.objects.exclude(finished_at=None).first()
-    spare = [run_before_live(actor), latest if latest and latest.state == Run.State.REFUSED else None]
-    needed = Q(state=Run.State.LIVE) | Q(finished_at=None) | Q(pk__in=[run.pk for run in spare if run])
-    for run in Run.objects.filter(has_files=True).exclude(needed):
-        if Run.objects.filter(pk=run.pk).exclude(needed).update(has_files=False):
-            drop_files(run.key)
+    with transaction.atomic():
+        lock_runs()  # or an admin could make one of them live meanwhile
+        latest = Run.objects.exclude(finished_at=None).first()
+        spare = [run_before_live(actor), latest if latest and latest.state == Run.State.REFUSED else None]
+        old = Run.objects.filter(has_files=True).exclude(IN_USE | Q(pk__in=[run.pk for run in spare if run]))
+        keys = list(old.values_list("key", flat=True))
+        old.update(has_files=False)
+    for key in keys:
+        drop_files(key)
     if latest:
         Run.objects.filter(has_files=False, pk__lte=latest.pk - RUNS_KEPT).delete()
     drop_old_copies()
@@ -151,8 +155,7 @@ def drop_old_files(*, actor: Actor) -> None:
 def drop_old_copies() -> None:
     """Those on this host. A process that still maps one keeps it until it lets go."""
     copies = list(home_folder("cache", "models").iterdir())
-    in_use = Run.objects.filter(Q(state=Run.State.LIVE) | Q(finished_at=None)).values_list("key", flat=True)
-    kept = {key.hex for key in in_use}
+    kept = {key.hex for key in Run.objects.filter(IN_USE).values_list("key", flat=True)}
     for folder in copies:
         if folder.name not in kept:
             shutil.rmtree(folder, ignore_errors=True)

@@ -8,7 +8,7 @@ from dataclasses import asdict
 
 from django.db import transaction
 
-from accounts.actors import SYSTEM, Actor, require_system
+from accounts.actors import Actor, require_system
 from portal.core.outages import outage_behind
 from recommender.engine.daily import Daily, compare
 from recommender.engine.daily.parts import Parts
@@ -20,7 +20,7 @@ from recommender.models import Run
 from recommender.selectors.clusters import describe_clusters
 from recommender.selectors.columns import numbers
 from recommender.selectors.model_files import cached_path, read_file
-from recommender.selectors.runs import live_key, present_facts
+from recommender.selectors.runs import must_replace_live
 from recommender.selectors.trained import Trained, read_trained
 from recommender.services import runs
 from recommender.services.gathering import DATA, gather_activity, gather_texts, gathered
@@ -67,7 +67,7 @@ def run_step(*, actor: Actor, run_id: int, step: str) -> None:
 
 
 def _work(actor: Actor, run: Run, stage: str, *arguments: str) -> dict:
-    """What the step adds to the run's report."""
+    """What the step adds to the run's report, and under "facts" what it corrects in those."""
     match stage, arguments:
         case Run.Stage.GATHER, ():
             return gather_activity(actor=actor, run=run)
@@ -98,13 +98,11 @@ def _finish(run: Run, step: str, report: dict) -> None:
     if step not in run.steps:
         return
     run.steps.remove(step)
+    run.facts |= report.pop("facts", {})
     run.report |= report
-    if step == GATHER:
-        # The screen has just marked accounts, which this run already heeds.
-        run.facts["discounted"] = present_facts(SYSTEM)["discounted"]
     if step == JUDGE:
         comparison = report["comparison"]
-        if run.is_forced or live_key() is None or not comparison or comparison["no_worse"]:
+        if run.is_forced or must_replace_live(run) or not comparison or comparison["no_worse"]:
             runs.publish(run)
         else:
             run.state = Run.State.REFUSED

@@ -9,6 +9,7 @@ from accounts.actors import SYSTEM
 from accounts.signals import discounts_changed
 from portal.core.jobs import TRAINING, job
 from recommender.selectors.bursts import screening_is_due
+from recommender.selectors.runs import run_will_screen
 from recommender.services.rings import request_screening
 from resources.models import ShelfEntry
 from resources.services.totals import refresh_totals
@@ -18,7 +19,8 @@ from resources.services.totals import refresh_totals
 def screen_for_rings() -> None:
     from recommender.services.screening import screen_accounts
 
-    screen_accounts(actor=SYSTEM)
+    if not run_will_screen():  # Both would read all the activity.
+        screen_accounts(actor=SYSTEM)
 
 
 @job(every=timedelta(minutes=2))

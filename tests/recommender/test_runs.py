@@ -9,18 +9,21 @@ from django.core.management import CommandError, call_command
 from django.utils import timezone
 
 from accounts.actors import SYSTEM
+from accounts.models import User
 from portal.core import jobs, worker
 from portal.core.models import Job
+from portal.privacy import erase_account
 from recommender.engine import storage
 from recommender.engine.daily import Daily
-from recommender.models import Comparisons, Run, StudentLists
+from recommender.models import Comparisons, Run, Screening, StudentLists
 from recommender.selectors import trained
 from recommender.selectors.dataset import portal_dataset
 from recommender.selectors.model_files import cached_path, read_file
 from recommender.selectors.runs import NIGHTLY_HOUR
-from recommender.services import preparing, workflow
+from recommender.services import gathering, preparing, workflow
 from recommender.services.runs import start_run
 from recommender.services.serving import live_models, models_at_hand
+from recommender.tasks.integrity import screen_for_rings
 from recommender.tasks.runs import recompute_if_stale
 from resources.models import Resource
 from tests import campus
@@ -146,7 +149,7 @@ def test_pages_go_on_with_the_run_before_until_a_large_one_has_loaded(school, mo
     assert live_models().key == models_at_hand().key != before
 
 
-def test_a_worse_run_stays_out_until_an_admin_takes_it(school, admin):
+def a_worse_run(school):
     for cohort in (school.finance, school.databases):
         for n, student in enumerate(cohort.students):
             for day in range(3):
@@ -159,14 +162,45 @@ def test_a_worse_run_stays_out_until_an_admin_takes_it(school, admin):
     model = read_file(run.key, "daily", Daily)
     missed = replace(model.report, ndcg=0 * model.report.ndcg)
     storage.save(replace(model, report=missed), cached_path(run.key, "daily"))
-
     campus.run_jobs()
+    return run
 
+
+def test_a_worse_run_stays_out_until_an_admin_takes_it(school, admin):
+    run = a_worse_run(school)
     assert states() == ["live", "refused"]
     browser = campus.browser_of(admin)
     assert "that neither had seen, it scored 0.000" in browser.get(f"{PAGES}/runs/{run.pk}/").text
     browser.post(f"{PAGES}/runs/{run.pk}/live/")
     assert states() == ["retired", "live"]
+
+
+def test_even_a_worse_run_replaces_one_that_learnt_from_an_erased_account(school):
+    erase_account(actor=SYSTEM, user_id=school.finance.students.pop().pk)
+    a_worse_run(school)
+    assert states() == ["retired", "live"]
+
+
+def test_a_discount_made_while_a_run_writes_its_data_is_left_for_the_next_run(untrained, monkeypatch):
+    write_file = gathering.write_file
+
+    def decide_and_write(*arguments):
+        User.objects.filter(username="finance0").update(is_discounted=True)
+        write_file(*arguments)
+
+    monkeypatch.setattr(gathering, "write_file", decide_and_write)
+    workflow.run_step(actor=SYSTEM, run_id=start_run(actor=SYSTEM).pk, step="gather")
+    assert Run.objects.get().facts["discounted"] == [0, 0]
+
+
+def test_the_activity_is_not_read_for_the_screen_alone_when_a_run_is_about_to_read_it(untrained):
+    run = start_run(actor=SYSTEM)
+    screen_for_rings.run()
+    assert not Screening.objects.exists()
+    workflow.run_step(actor=SYSTEM, run_id=run.pk, step="gather")
+    first = Screening.objects.get().time
+    screen_for_rings.run()
+    assert Screening.objects.get().time > first
 
 
 def test_recompute_takes_over_from_a_run_under_way_and_old_files_are_dropped(school, home):
