@@ -20,7 +20,6 @@ from recommender.engine.gru.training import Schedule
 from recommender.engine.interest_gru import SCHEDULE, InterestGRU
 from recommender.engine.lists import recommend
 from recommender.engine.model import Model, Settings
-from recommender.engine.training import without
 
 Variants = Iterator[tuple[str, Model]]
 
@@ -58,7 +57,7 @@ if __name__ == "__main__":
     parser.add_argument("--every", type=int, default=1, help="use only every Nth student")
     options = parser.parse_args()
     everyone = load_dataset(options.folder).data
-    split = last_visits(without(everyone, np.arange(everyone.n_users) % options.every > 0), options.seed)
+    split = last_visits(everyone.without(np.arange(everyone.n_users) % options.every > 0), options.seed)
     students, first = split.known.students(split.visits.user), None
     for label, model in studies[options.study](split.known, Settings(seed=options.seed)):
         quality = ndcg(split.visits, recommend(model, students, PAGE))

@@ -183,6 +183,18 @@ class Dataset:
         tables = self.events.of(users), self.ratings.of(users), self.trust.of(users)
         return Students(users, profiles.take(users), *tables, now)
 
+    def without(self, users: Bools) -> "Dataset":
+        """Less all that these users did. They keep their numbers, and still get lists."""
+        if not users.any():
+            return self
+        events, ratings, trust = self.events, self.ratings, self.trust
+        return replace(
+            self,
+            events=events.take(~users[events.user]),
+            ratings=ratings.take(~users[ratings.user]),
+            trust=trust.take(~users[trust.user]),
+        )
+
     def touched(self) -> csr_array:
         """Users × resources: 1 for what they have acted on or rated."""
         return _touched(self.events, self.ratings, (self.n_users, self.n_resources))

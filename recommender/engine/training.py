@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from recommender.engine.data import Bools, Dataset
+from recommender.engine.data import Dataset
 from recommender.engine.integrity.findings import DISCOUNTED_FROM
 from recommender.engine.integrity.screen import screen
 from recommender.engine.model import Model, Settings
@@ -17,7 +17,7 @@ def train(name: str, data: Dataset, settings: Settings) -> Model:
 def counted(data: Dataset, settings: Settings) -> Dataset:
     """What a model may learn from, under settings that are `screened`."""
     assert settings.suspicion is not None
-    return without(data, settings.suspicion >= DISCOUNTED_FROM)
+    return data.without(settings.suspicion >= DISCOUNTED_FROM)
 
 
 def screened(data: Dataset, settings: Settings) -> Settings:
@@ -25,15 +25,3 @@ def screened(data: Dataset, settings: Settings) -> Settings:
     if settings.suspicion is not None:
         return settings
     return replace(settings, suspicion=screen(data, seed=settings.seed).suspicion)
-
-
-def without(data: Dataset, discounted: Bools) -> Dataset:
-    """The data less all that the discounted users did. They keep their numbers, and still get lists."""
-    if not discounted.any():
-        return data
-    return replace(
-        data,
-        events=data.events.take(~discounted[data.events.user]),
-        ratings=data.ratings.take(~discounted[data.ratings.user]),
-        trust=data.trust.take(~discounted[data.trust.user]),
-    )

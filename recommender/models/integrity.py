@@ -10,7 +10,7 @@ from resources.models import Resource
 
 
 class Ring(models.Model):
-    """Each screening rewrites or drops the open ones. A decided one stays as the moderator saw it."""
+    """Each screening rewrites or drops the open ones. A decided one loses only cleared members who offend anew."""
 
     class State(models.TextChoices):
         OPEN = "open", _("Waiting")

@@ -70,10 +70,11 @@ def last_screening(actor: Actor) -> Screening | None:
     return Screening.objects.first()
 
 
-def decided_accounts() -> tuple[set[int], set[int]]:
-    """The ids of those that moderators confirmed as fake, and of those that they cleared."""
+def decided_accounts() -> tuple[set[int], dict[int, datetime]]:
+    """The ids of those that moderators confirmed as fake, and of those that they cleared, with the time."""
     confirmed = _ids(Q(ring__state=Ring.State.CONFIRMED, is_cleared=False))
-    return confirmed, _ids(~Q(ring__state=Ring.State.OPEN)) - confirmed
+    decided = RingMember.objects.exclude(ring__state=Ring.State.OPEN).values_list("user", "ring__decided_at")
+    return confirmed, {user: time for user, time in decided if user not in confirmed}
 
 
 def accounts_to_discount() -> set[int]:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from math import isnan
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import F, Max
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_noop
@@ -44,10 +44,7 @@ def screen_accounts(
         last_rating=Rating.objects.aggregate(last=Max("pk"))["last"] or 0,
     )
     portal = portal_dataset(actor, text=False, majors=majors, last_resource=last_resource)
-    confirmed, cleared = (
-        set(numbers(portal.numbering.users, list(ids))) - {NONE} for ids in decided_accounts()
-    )
-    found = screen(portal.data, confirmed=confirmed, cleared=cleared).rings
+    found = _screened(portal)
     with transaction.atomic():
         counters.bump(RING_CHANGES)
         if counters.read(RING_CHANGES) != changes + 1:
@@ -58,6 +55,16 @@ def screen_accounts(
             discount_accounts(actor=actor, user_ids=accounts_to_discount())
             reached.save()
     return with_present_discounts(portal)
+
+
+def _screened(portal: PortalDataset) -> Sequence[findings.Ring]:
+    users, (confirmed, cleared) = portal.numbering.users, decided_accounts()
+    places = zip(numbers(users, list(cleared)).tolist(), cleared.values(), strict=True)
+    return screen(
+        portal.data,
+        confirmed=numbers(users, list(confirmed)).tolist(),
+        cleared={place: time.timestamp() for place, time in places if place != NONE},
+    ).rings
 
 
 def _keep(found: Sequence[findings.Ring], numbering: Numbering) -> None:
@@ -93,6 +100,9 @@ def _write(ring: Ring, finding: findings.Ring, user_ids: list[int], numbering: N
     ring.evidence = [asdict(item) for item in finding.evidence]
     ring.began_at, ring.ended_at = _moment(finding.start), _moment(finding.end)
     ring.save()
+    # An account is in one ring at a time, so any that were cleared before leave that one.
+    Ring.objects.filter(members__user__in=user_ids).update(revision=F("revision") + 1)
+    RingMember.objects.filter(user__in=user_ids).delete()
     RingMember.objects.bulk_create(RingMember(ring=ring, user_id=pk) for pk in user_ids)
     pushes = {int(numbering.resources[target.resource]): target.push for target in finding.targets}
     left = set(Resource.objects.filter(pk__in=pushes).values_list("pk", flat=True))

@@ -3,11 +3,10 @@
 No account is discounted for its profile alone. Plenty of real people look odd, and one alone can move little.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 from scipy.special import expit, logit
 
 from recommender.engine.data import Bools, Dataset, Floats, Ints
@@ -33,28 +32,38 @@ class Candidate(NamedTuple):
 
 
 def screen(
-    data: Dataset, *, confirmed: Collection[int] = (), cleared: Collection[int] = (), seed: int = 0
+    data: Dataset,
+    *,
+    confirmed: Collection[int] = (),
+    cleared: Mapping[int, float] | None = None,
+    seed: int = 0,
 ) -> Screening:
-    """`confirmed` and `cleared` are users on whom moderators have decided.
+    """`confirmed` and `cleared` are users on whom moderators have decided. The classifier learns from them.
 
-    Their suspicion is 1 and 0, they are in no ring, and the classifier learns from them.
+    The confirmed have a suspicion of 1, are in no ring, and are nobody's measure of what is usual. The cleared
+    come with the time of the decision, and have 0 unless what they did after it is enough to discount them.
     """
-    is_confirmed, is_cleared = (
-        np.isin(np.arange(data.n_users), list(users)) for users in (confirmed, cleared)
+    is_confirmed, cleared_at = (
+        np.isin(np.arange(data.n_users), list(confirmed)),
+        np.full(data.n_users, np.nan),
     )
-    touched = data.touched()
-    odds = oddness(data, touched, is_confirmed, is_cleared, seed)
+    if cleared:
+        cleared_at[list(cleared)] = list(cleared.values())
+    is_cleared = ~np.isnan(cleared_at)
+    odds = oddness(data, data.touched(), is_confirmed, is_cleared, seed)
     suspicion = LONE_CEILING * expit(odds + logit(FAKE_SHARE))
-    rings = _rings(data, touched, odds, is_confirmed | is_cleared) if touched.nnz else []
+    suspicion[is_cleared], suspicion[is_confirmed] = 0, 1
+    rings = _rings(data.without(is_confirmed), odds, cleared_at)
     for ring in rings:
         suspicion[list(ring.members)] = ring.suspicion
-    suspicion[is_cleared], suspicion[is_confirmed] = 0, 1
     return Screening(suspicion, tuple(rings))
 
 
-def _rings(data: Dataset, touched: csr_array, odds: Floats, decided: Bools) -> list[Ring]:
-    every = acts(data)
-    every = every.take(~decided[every.user])
+def _rings(data: Dataset, odds: Floats, cleared_at: Floats) -> list[Ring]:
+    if not (touched := data.touched()).nnz:
+        return []
+    every, is_cleared = acts(data), ~np.isnan(cleared_at)
+    every = every.take(~is_cleared[every.user] | (every.time > cleared_at[every.user]))
     examiner = evidence.Examiner(data, touched, every, odds)
     found = [
         Candidate(part, *examiner.examine(part))
@@ -63,7 +72,8 @@ def _rings(data: Dataset, touched: csr_array, odds: Floats, decided: Bools) -> l
     ]
     taken, rings = np.zeros(data.n_users, bool), []
     for candidate in sorted(found, key=Candidate.precedence, reverse=True):
-        rest = candidate.acts.take(~taken[candidate.acts.user])
+        users, is_weak = candidate.acts.user, evidence.points(candidate.signs) < evidence.DISCOUNTED_FROM
+        rest = candidate.acts.take(~(taken[users] | (is_weak & is_cleared[users])))
         if len(rest) < SMALLEST_RING:
             continue
         # Those left over from a ring already found must answer only for themselves.

@@ -144,9 +144,18 @@ def test_new_accounts_that_all_open_three_handouts_are_only_queued_and_not_even_
 
 def test_moderators_decisions_hold():
     data = portal(fillers(fresh(10)) + marks(fresh(10), POOR, 5))
-    found = screen(data, cleared=fresh(10), confirmed=[7])
+    found = screen(data, cleared=dict.fromkeys(fresh(10), LATE + 9 * DAY), confirmed=[7])
     assert not found.rings
     assert np.flatnonzero(found.discounted).tolist() == [7]
+
+
+def test_a_confirmed_ring_is_no_cover_for_the_next_on_the_same_resource():
+    first, second = fresh(72)[:60], fresh(72)[60:]
+    assert discounted(portal(marks(fresh(72), GOOD[:1], 1)), confirmed=first) == {*first, *second}
+
+
+def test_cleared_accounts_are_not_queued_again_for_what_a_class_might_do():
+    assert not screen(portal(marks(fresh(40), HANDOUTS, 5)), cleared=dict.fromkeys(fresh(40), START)).rings
 
 
 def test_the_classifier_learns_from_cleared_accounts():

@@ -96,6 +96,14 @@ def test_clearing_holds_in_later_runs_is_audited_and_can_be_undone(world, fakes,
     assert list(log) == [("admin", "ring.cleared"), ("admin", "ring.reopened")]
 
 
+def test_cleared_accounts_answer_for_what_they_do_after_the_decision(world, fakes, admin):
+    decide_ring(actor=admin, ring_id=Ring.objects.get().pk, state="cleared")
+    record(((fake, world.handouts[0], 1, 0) for fake in fakes), opened=False)
+    screen_accounts(actor=SYSTEM)
+    assert discounted() == set(fakes)
+    assert Ring.objects.get(state="open").targets.get().resource == world.handouts[0]
+
+
 def test_confirming_outlasts_the_evidence_but_for_an_account_cleared_singly(world, fakes, admin):
     ring = Ring.objects.get()
     decide_ring(actor=admin, ring_id=ring.pk, state="confirmed")
