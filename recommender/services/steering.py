@@ -11,6 +11,7 @@ from portal.core.errors import Invalid, NotFound
 from portal.core.rates import limit_rate
 from portal.core.validation import validate
 from recommender.models import Dismissal, Goal, Preferences
+from recommender.selectors.steering import chosen_subjects, preferences_of
 from resources.models import Subject
 from resources.selectors.resources import get_resource
 
@@ -19,13 +20,22 @@ CHANGES_A_MINUTE = 120
 
 
 @transaction.atomic
-def choose_subjects(*, actor: Actor, subject_ids: Iterable[int]) -> None:
-    """These replace the ones chosen before."""
-    wanted = set(subject_ids)
+def set_interests(
+    *, actor: Actor, subjects: Iterable[int] | None = None, goal: str = "", personalised: bool | None = None
+) -> None:
+    """What is not given stays as it is. `subjects` replace those chosen before, and a `goal` is added."""
+    if subjects is not None:
+        _choose_subjects(actor, set(subjects))
+    if goal.strip():
+        add_goal(actor=actor, text=goal)
+    if personalised is not None and personalised != preferences_of(actor).is_personalised:
+        _change(actor, is_personalised=personalised)
+
+
+def _choose_subjects(actor: Actor, wanted: set[int]) -> None:
     if Subject.objects.filter(pk__in=wanted).count() != len(wanted):
         raise Invalid(_("One of these subjects does not exist."), field="subjects")
-    chosen = Preferences.subjects.through.objects.filter(preferences=signed_in(actor).pk)
-    if wanted != set(chosen.values_list("subject", flat=True)):
+    if wanted != set(chosen_subjects(actor).values_list("pk", flat=True)):
         _change(actor).subjects.set(wanted)
 
 
@@ -67,12 +77,6 @@ def undo_dismissal(*, actor: Actor, resource_id: int) -> None:
 
 
 @transaction.atomic
-def set_personalisation(*, actor: Actor, on: bool) -> None:
-    if on == Preferences.objects.filter(user=signed_in(actor), is_personalised=False).exists():
-        _change(actor, is_personalised=on)
-
-
-@transaction.atomic
 def reset_history(*, actor: Actor, on: bool = True) -> None:
     """Start afresh: nothing done so far shapes their lists. Nothing is deleted, so `on=False` takes it back."""
     _change(actor, reset_at=timezone.now() if on else None)
@@ -82,6 +86,5 @@ def _change(actor: Actor, **values: object) -> Preferences:
     """Moves `changed_at`, and so has all their lists chosen again."""
     user = signed_in(actor)
     limit_rate("steering", user.pk, most=CHANGES_A_MINUTE)
-    return Preferences.objects.update_or_create(user=user, defaults=values | {"changed_at": timezone.now()})[
-        0
-    ]
+    values["changed_at"] = timezone.now()
+    return Preferences.objects.update_or_create(user=user, defaults=values)[0]

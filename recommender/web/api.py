@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.db import transaction
 from django.http import Http404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.generics import GenericAPIView
@@ -110,11 +109,7 @@ class Interests(APIView):
     def patch(self, request: Request) -> Response:
         """Choose subjects, or turn personalisation off or on."""
         given = checked(s.InterestsSerializer, request.data, partial=True)
-        with transaction.atomic():
-            if "subjects" in given:
-                steering.choose_subjects(actor=request.user, subject_ids=given["subjects"])
-            if "personalised" in given:
-                steering.set_personalisation(actor=request.user, on=given["personalised"])
+        steering.set_interests(actor=request.user, **given)
         return self.get(request)
 
 

@@ -1,7 +1,6 @@
 """The page of a student's interests, and the buttons that steer their lists."""
 
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -42,12 +41,10 @@ def interests(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
-@transaction.atomic
 def choose(request: HttpRequest) -> HttpResponse:
     """Subjects, and from a newcomer's home page also a goal."""
-    steering.choose_subjects(actor=request.user, subject_ids=posted_ids(request, "subjects"))
-    if goal := request.POST.get("goal", "").strip():
-        steering.add_goal(actor=request.user, text=goal)
+    subjects, goal = posted_ids(request, "subjects"), request.POST.get("goal", "")
+    steering.set_interests(actor=request.user, subjects=subjects, goal=goal)
     return redirect("recommender:home")
 
 
@@ -60,7 +57,7 @@ def remove_goal(request: HttpRequest, goal_id: int) -> HttpResponse:
 
 @require_POST
 def personalise(request: HttpRequest) -> HttpResponse:
-    steering.set_personalisation(actor=request.user, on="on" in request.POST)
+    steering.set_interests(actor=request.user, personalised="on" in request.POST)
     return back(request)
 
 

@@ -14,7 +14,7 @@ from portal.core.errors import Invalid
 from recommender.models import GroupList
 from recommender.selectors import group_picks
 from recommender.services.group_plans import plan_resource, vote
-from recommender.services.steering import set_personalisation
+from recommender.services.steering import set_interests
 from resources.models import Placement, Section
 from resources.services.sharing import change_audience
 from resources.services.trash import trash_resource
@@ -74,7 +74,7 @@ def test_before_any_model_the_list_starts_from_the_courses_of_those_who_allow_it
     place(campus.course(teacher, friend, code="X"), theirs)
     record((reader, popular, None, 1) for reader in accounts("reader", 3))
     assert titles(student, group) == ["Ours", "Theirs", "Popular", "Other"]
-    set_personalisation(actor=friend, on=False)
+    set_interests(actor=friend, personalised=False)
     assert titles(student, group) == ["Ours", "Popular", "Other", "Theirs"]
 
 
@@ -179,7 +179,7 @@ def test_a_trained_list_follows_the_members_and_gives_none_of_them_away(teacher,
     Membership.objects.create(group=group, user=other)
     remove_member(actor=friend, group_id=group.pk, user_id=friend.pk)
     assert subjects() == {"Bonds", "Rivers"}
-    set_personalisation(actor=other, on=False)
+    set_interests(actor=other, personalised=False)
     assert "Rivers" not in subjects()
 
 
