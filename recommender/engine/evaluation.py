@@ -36,9 +36,7 @@ class Result:
     catalogue_coverage: float  # the share of resources that are in anyone's list
     mae: float | None  # None for a model that estimates no ratings, and where none were hidden
     rmse: float | None
-    rating_coverage: (
-        float | None
-    )  # the share of hidden ratings where the model knew more than of a new upload
+    rating_coverage: float | None  # the share of hidden ratings where it knew more than of a new upload
     seconds: float  # to train
     megabytes: float  # the most that training held at once, beyond the data
 

@@ -67,9 +67,8 @@ class RobustMF(RatingModel):
             NEIGHBOURS,
             LEAST_SIMILARITY,
         )
-        earned = (SIMILARITY_SHARE * trust.data + self.standing[trust.indices]) * self.innocence[
-            trust.indices
-        ]
+        others = trust.indices
+        earned = (SIMILARITY_SHARE * trust.data + self.standing[others]) * self.innocence[others]
         return with_values(trust, ADVICE_WEIGHT * earned * np.diff(trust.indptr)[row_numbers(trust)] ** -0.5)
 
     def estimate(self, students: Students, places: Ints, resources: Ints) -> Floats:

@@ -49,9 +49,8 @@ def row_sizes(array: csr_array) -> Ints:
 
 
 def with_values(array: csr_array, values: Floats) -> csr_array:
-    twin = copy(
-        array
-    )  # The constructor's checks take longer than most of what is done with one student's row.
+    # The constructor's checks take longer than most of what is done with one student's row.
+    twin = copy(array)
     twin.data = values.astype(np.float32)
     return twin
 

@@ -19,9 +19,7 @@ from resources.models import Rating, ShelfEntry
 @dataclass(frozen=True)
 class TasteState:
     rated: dict[int, float]
-    stamp: (
-        int  # moves with the run, their ratings, trust and steering, and each time that their history doubles
-    )
+    stamp: int  # moves with the run, their ratings, trust and steering, and when their history doubles
     parts: dict | None  # the stored taste, if it bears that stamp
 
 

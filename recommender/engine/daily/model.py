@@ -107,9 +107,8 @@ class Daily(Model):
         logits = self._logits(moment, short)
         scores = np.where(allowed, np.tanh(short.votes), 0) - 1
         rows, columns = np.nonzero(short.resources != NONE)
-        scores[rows, short.resources[rows, columns]] = (logits - logits.min(axis=1, keepdims=True))[
-            rows, columns
-        ]
+        lifts = logits - logits.min(axis=1, keepdims=True)
+        scores[rows, short.resources[rows, columns]] = lifts[rows, columns]
         return scores
 
     def reasons(self, student: Students, resources: Ints) -> list[Reason | None]:

@@ -68,9 +68,8 @@ class Moment:
             case "visit":
                 return 1.0 * (history.latest // DAY == history.last_seen[history.user] // DAY)
             case "valued":
-                usual = history.total(np.nan_to_num(history.rating)) / history.total(history.rating > 0).clip(
-                    1
-                )
+                rated = history.total(history.rating > 0)
+                usual = history.total(np.nan_to_num(history.rating)) / rated.clip(1)
                 return (history.action > Action.VIEW) + np.nan_to_num(history.rating - usual[history.user])
         return np.ones(len(history.user))
 

@@ -37,12 +37,8 @@ def acts(data: Dataset) -> Acts:
     reach = EXTREME * (high - low)
     up, down = ratings.take(ratings.value > high - reach), ratings.take(ratings.value < low + reach)
     viewed = events.action == Action.VIEW
-    tables: tuple[Events | Ratings, ...] = (
-        up,
-        down,
-        events.take(~viewed),
-        events.take(viewed),
-    )  # in the order of Push
+    # In the order of Push.
+    tables: tuple[Events | Ratings, ...] = up, down, events.take(~viewed), events.take(viewed)
     mark = np.concatenate(
         [len(PUSHES) * table.resource.astype(int) + push for push, table in enumerate(tables)]
     )

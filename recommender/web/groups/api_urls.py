@@ -1,6 +1,8 @@
 from django.urls import include, path
 
-from recommender.web.groups import api_assignments, api_groups, api_rings
+from recommender.web.assignments import api as api_assignments
+from recommender.web.groups import api as api_groups
+from recommender.web.rings import api as api_rings
 
 one_group = [
     path("", api_groups.OneGroup.as_view(), name="group"),

@@ -1,6 +1,10 @@
+"""Study groups, trust, assignments and rings share one namespace, as they share `templates/groups/`."""
+
 from django.urls import include, path
 
-from recommender.web.groups import assignments, choosing, members, rings, trust
+from recommender.web.assignments import pages as assignments
+from recommender.web.groups import choosing, members, trust
+from recommender.web.rings import pages as rings
 
 one_group = [
     path("", choosing.group, name="group"),

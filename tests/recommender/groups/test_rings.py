@@ -14,7 +14,7 @@ from recommender.selectors.dataset import portal_dataset
 from recommender.services.rings import clear_ring_member, decide_ring
 from recommender.services.screening import screen_accounts
 from recommender.tasks.integrity import watch_for_bursts
-from recommender.web.groups.evidence import in_words
+from recommender.web.rings.evidence import in_words
 from resources.models import Action, Event, Rating
 from resources.services.activity import rate_resource
 from tests import campus

@@ -9,7 +9,7 @@ from rest_framework.views import APIView
 from portal.core.web.api import checked, paged
 from recommender.selectors.rings import get_ring, ring_members, rings
 from recommender.services.rings import clear_ring_member, decide_ring, request_screening
-from recommender.web.groups import serializers as s
+from recommender.web.rings import serializers as s
 
 
 class Rings(GenericAPIView):

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from portal.core.web.api import Pages, checked, paged
-from recommender.web.groups import serializers as s
+from recommender.web.assignments import serializers as s
 from resources.models import Assignment
 from resources.selectors import assignments as selectors
 from resources.selectors import progress

@@ -12,7 +12,7 @@ from accounts.actors import require
 from accounts.models import Permission
 from portal.core.web.forms import cleaned, posted, refusals_shown_in
 from portal.core.web.replies import offer_undo, page_of
-from recommender.web.groups.forms import AssignmentForm, LinkedFromForm, TermsForm
+from recommender.web.assignments.forms import AssignmentForm, LinkedFromForm, TermsForm
 from resources.selectors import assignments as selectors
 from resources.selectors.progress import Progress
 from resources.services.assignments import assign_resources, change_assignment

@@ -1,5 +1,6 @@
 """The moderators' queue of accounts that seem to act in concert."""
 
+from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -14,8 +15,7 @@ from portal.core.web.replies import back, page_of
 from recommender.models import Ring, RingTarget
 from recommender.selectors import rings as selectors
 from recommender.services.rings import clear_ring_member, decide_ring, request_screening
-from recommender.web.groups.evidence import in_words
-from recommender.web.groups.forms import DecisionForm
+from recommender.web.rings.evidence import in_words
 
 MEMBERS_A_PAGE = 50
 COUNTED = {
@@ -24,6 +24,11 @@ COUNTED = {
     RingTarget.Push.FAVOURITES: gettext_lazy("Favourites, plans and completions"),
     RingTarget.Push.VIEWS: gettext_lazy("Views"),
 }
+
+
+class DecisionForm(forms.Form):
+    state = forms.ChoiceField(choices=Ring.State)
+    revision = forms.IntegerField()
 
 
 def rings(request: HttpRequest, state: str = Ring.State.OPEN) -> HttpResponse:
