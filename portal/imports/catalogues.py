@@ -13,6 +13,7 @@ from accounts.actors import SYSTEM, Actor, can, require, signed_in
 from accounts.models import Permission
 from portal.core import audit
 from portal.core.errors import Invalid
+from portal.core.phrases import listed
 from portal.core.tables import Limits, Table
 from portal.folder.checking import details_in, subject_path
 from portal.folder.layout import FILES
@@ -101,9 +102,7 @@ def _plan(actor: Actor, table: Table, *, add_subjects: bool) -> Plan:
         elif pending[line.key]:
             line.outcome = Outcome.CHANGE
             fields: list[Any] = [Resource._meta.get_field(name) for name in pending[line.key]]
-            line.notes.append(
-                _("Changes: %(fields)s") % {"fields": ", ".join(str(f.verbose_name) for f in fields)}
-            )
+            line.notes.append(_("Changes: %(fields)s") % {"fields": listed(f.verbose_name for f in fields)})
     return plan
 
 

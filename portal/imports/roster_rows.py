@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy
 
 from accounts.models import Role
 from portal.core.errors import Invalid
+from portal.core.phrases import listed
 from portal.core.tables import Limits, Table, fold
 from portal.core.tables.cells import NO_VALUE, PLAIN_NUMBER
 from portal.folder.layout import COURSE, FILES, ROLES, STATUSES, TOTALS, by_spelling
@@ -57,7 +58,7 @@ def roster_table(whole: Table, chosen: Mapping[str, str]) -> Table:
         message = _(
             "%(file)s has no column of usernames, such as “username” or “学号”. Its header reads: %(header)s"
         )
-        raise Invalid(message % {"file": whole.name, "header": ", ".join(whole.columns)[:200]})
+        raise Invalid(message % {"file": whole.name, "header": listed(whole.columns)[:200]})
     moodle = {fold(header): header for header in whole.columns if MOODLE_COLUMN.fullmatch(fold(header))}
     return whole.with_columns({**moodle, **chosen})
 
@@ -106,7 +107,7 @@ def _choice(cells: Mapping[str, str], key: str, spellings: Mapping[str, str]) ->
         return ""
     if choice := spellings.get(fold(text)):
         return choice
-    choices = ", ".join(dict.fromkeys(spellings.values()))
+    choices = listed(dict.fromkeys(spellings.values()))
     raise Invalid(
         _("“%(value)s” is not one of: %(choices)s.") % {"value": text[:60], "choices": choices}, field=key
     )

@@ -11,7 +11,7 @@ from jinja2 import nodes
 from jinja2.compiler import CodeGenerator, Frame
 from jinja2.runtime import Context
 
-from portal.core import markdown
+from portal.core import markdown, phrases
 from portal.core.branding import current
 from portal.core.web import addresses, charts, wording
 from portal.web.branding import branding_file
@@ -90,7 +90,7 @@ CALLED_DIRECTLY = {"_", "pgettext", "url", "static", "icon", "type_name", "mark_
 FILTERS: dict[str, Callable[..., Any]] = {
     "date": wording.date,
     "floatformat": wording.floatformat,
-    "listed": wording.listed,
+    "listed": phrases.listed,
     "markdown": markdown.to_html,
     "initial": lambda name: str(name)[:1],
     "capfirst": defaultfilters.capfirst,

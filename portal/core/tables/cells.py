@@ -9,7 +9,7 @@ from functools import cache
 from unicodedata import normalize
 
 from portal.core.errors import Invalid
-from portal.core.tables.wording import gettext as _
+from portal.core.phrases import gettext as _
 
 NO_VALUE = {"", "na", "n/a", "null", "none", "-"}
 

@@ -12,9 +12,10 @@ from typing import IO
 import numpy as np
 
 from portal.core.errors import Invalid, TooLarge
+from portal.core.phrases import gettext as _
+from portal.core.phrases import listed
 from portal.core.tables.sheets import MAX_CELL_CHARACTERS, Rows, readings
 from portal.core.tables.table import Column, Table, fold
-from portal.core.tables.wording import gettext as _
 from portal.core.tables.writing import unguarded
 
 ROWS_ABOVE_HEADER = 30
@@ -77,7 +78,7 @@ def read_table(
         if key not in places:
             raise Invalid(
                 _("%(file)s has no column “%(column)s”. Its header, in row %(row)d, reads: %(header)s")
-                % {"file": name, "column": key, "row": header.number, "header": ", ".join(labels)[:200]}
+                % {"file": name, "column": key, "row": header.number, "header": listed(labels)[:200]}
             )
     numbers, read = _body(header, places, name, limits)
     ignored = [cell for place, cell in enumerate(header.cells) if cell and place not in places.values()]

@@ -12,7 +12,7 @@ from typing import Any
 from charset_normalizer import from_bytes
 
 from portal.core.errors import Invalid, TooLarge
-from portal.core.tables.wording import gettext as _
+from portal.core.phrases import gettext as _
 from portal.core.zips import MOST_EXPANSION, USUAL_PACKING, expands_hugely, unpacked_size
 
 Rows = Iterator[list[str]]

@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from portal.core.errors import Invalid
+from portal.core.phrases import gettext as _
+from portal.core.phrases import listed
 from portal.core.tables import cells
-from portal.core.tables.wording import gettext as _
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -140,7 +141,7 @@ class Table:
             if text and fold(text) not in known:
                 raise Invalid(
                     _("“%(value)s” is not one of: %(choices)s.")
-                    % {"value": text[:60], "choices": ", ".join(spellings)}
+                    % {"value": text[:60], "choices": listed(spellings)}
                 )
             return known[fold(text)] if text else default
 

@@ -1,7 +1,6 @@
 """Words, numbers and dates in the language of the page that is being rendered."""
 
 import datetime
-from collections.abc import Iterable
 from contextvars import ContextVar
 from decimal import Decimal
 from functools import cache, lru_cache
@@ -54,11 +53,6 @@ def _translated(language: str, context: str, message: str) -> Markup:
 
 def _filled(text: Markup, values: dict[str, object]) -> Markup:
     return text % {name: shown(value) for name, value in values.items()}
-
-
-def listed(things: Iterable[object]) -> str:
-    """With the language's own comma between them."""
-    return translation.pgettext("between the items of a list", ", ").join(map(str, things))
 
 
 def truncatechars(value: object, most: int) -> str:

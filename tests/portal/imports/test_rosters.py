@@ -3,6 +3,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.utils import translation
 from openpyxl import Workbook
 
 from accounts.actors import SYSTEM
@@ -91,6 +92,11 @@ def test_a_bad_row_is_refused_and_the_others_are_imported(row, cause):
     good, (outcome, note) = apply(f"username,role,year\nAnn,,\n{row}\n")
     assert (good[0], outcome, User.objects.get().username) == ("add", "refuse", "Ann")
     assert cause in note
+
+
+def test_a_refusal_in_chinese_lists_the_choices_with_chinese_commas():
+    with translation.override("zh-hans"):
+        assert "active、suspended" in apply("username,status\nann,away\n")[0][1]
 
 
 def test_a_total_under_the_roster_is_no_person_and_years_have_several_spellings():
