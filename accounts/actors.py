@@ -1,5 +1,6 @@
 """Who is acting. Every service and selector is told, and nothing stands for "skip the check"."""
 
+from collections.abc import Iterable
 from typing import TypeAlias
 
 from django.contrib.auth.models import AnonymousUser
@@ -35,6 +36,10 @@ def signed_in(actor: Actor) -> User:
 def can(actor: Actor, permission: Permission) -> bool:
     user = active_user(actor)
     return actor is SYSTEM or (user is not None and permission in user.role.permissions)
+
+
+def can_all(actor: Actor, permissions: Iterable[Permission]) -> bool:
+    return all(can(actor, permission) for permission in permissions)
 
 
 def require(actor: Actor, permission: Permission) -> None:

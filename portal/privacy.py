@@ -1,5 +1,6 @@
 """A person's data across all apps: handing it over, and erasing it."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,12 +11,14 @@ from django.utils.translation import gettext as _
 
 from accounts.actors import SYSTEM, Actor, active_user
 from accounts.models import User
+from accounts.selectors.people import one_called, people
 from accounts.services.accounts import keep_an_admin, lock_admins, managed_account
 from accounts.signals import account_erased
 from portal.core import audit
 from portal.core.errors import Invalid
 from portal.core.models import AuditEntry
 from portal.core.prepared import prepared
+from portal.core.rates import limit_rate
 from resources.models import Resource
 from resources.services.sharing import transfer_resource
 from resources.services.totals import refresh_totals
@@ -30,6 +33,7 @@ SECRET_FIELDS = {"digest"}
 def personal_data(*, actor: Actor, user_id: int) -> dict[str, Any]:
     """Every row that points at the person. The tables are found from the models, so none can be forgotten."""
     user = _subject(actor, user_id)
+    limit_rate("personal data", actor.get_username(), most=10)
     data: dict[str, Any] = {"profile": User.objects.values(*PROFILE).get(pk=user.pk)}
     for relation in _relations():
         model = relation.related_model
@@ -105,7 +109,7 @@ def _bequeath(actor: Actor, user: User, heir: str) -> None:
         purge_resource(actor=SYSTEM, resource_id=resource.pk)
     if not (owned := list(user.resources.values_list("pk", flat=True))):
         return
-    successor = User.objects.exclude(pk=user.pk).filter(username=heir, is_active=True).first()
+    successor = one_called(people(SYSTEM).exclude(pk=user.pk), heir)
     if successor is None:
         message = _("This account owns resources. Give the username of the teacher who should have them.")
         raise Invalid(message, field="heir")
@@ -120,17 +124,9 @@ def _strike_from_audit_log(user: User) -> None:
     AuditEntry.objects.filter(about_them, action__startswith="session.").update(details={})
     AuditEntry.objects.filter(about_them).update(target=alias)
     AuditEntry.objects.filter(actor=user.username).update(actor=alias)
-    for entry in AuditEntry.objects.filter(
-        details__icontains=user.username if user.username.isascii() else ""
-    ):
-        struck = _without(entry.details, user.username, alias)
-        if struck != entry.details:
-            AuditEntry.objects.filter(pk=entry.pk).update(details=struck)
-
-
-def _without(value: Any, username: str, alias: str) -> Any:
-    if isinstance(value, dict):
-        return {key: _without(part, username, alias) for key, part in value.items()}
-    if isinstance(value, list):
-        return [_without(part, username, alias) for part in value]
-    return alias if value == username else value
+    # SQLite keeps JSON with all but ASCII escaped.
+    mentioned = Q(details__icontains=user.username) | Q(details__icontains=json.dumps(user.username))
+    for entry in AuditEntry.objects.filter(mentioned):
+        # An account may be called "admin", as a role is.
+        if names := [key for key, value in entry.details.items() if value == user.username and key != "role"]:
+            AuditEntry.objects.filter(pk=entry.pk).update(details=entry.details | dict.fromkeys(names, alias))

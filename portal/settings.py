@@ -1,6 +1,7 @@
 """Settings come from the environment; docs/settings.md lists them."""
 
 import os
+import re
 import socket
 from pathlib import Path
 from typing import Any
@@ -183,6 +184,13 @@ OIDC_CREATES_ACCOUNTS = env.bool("OIDC_CREATES_ACCOUNTS", True)
 if not all(group and role for group, role in OIDC_ROLES):
     raise ImproperlyConfigured("OIDC_ROLES must look like it-staff=admin;faculty=teacher.")
 if OIDC_ISSUER:
+    # allauth checks no signature on a token that it has fetched itself. OpenID Connect allows that only over TLS.
+    if not re.match(r"https://|http://(localhost|127\.0\.0\.1)(:\d+)?(/|$)", OIDC_ISSUER):
+        raise ImproperlyConfigured("OIDC_ISSUER must start with https://.")
+    _method, _secret = env.str("OIDC_AUTH_METHOD", "client_secret_basic"), env.str("OIDC_CLIENT_SECRET")
+    if _method == "client_secret_basic":
+        # The provider decodes it as a form's value (RFC 6749, 2.3.1), but allauth sends it as it is.
+        _secret = _secret.replace("%", "%25").replace("+", "%2B")
     INSTALLED_APPS += [
         "allauth",
         "allauth.account",
@@ -195,11 +203,11 @@ if OIDC_ISSUER:
         "provider_id": "campus",
         "name": "campus",
         "client_id": env.str("OIDC_CLIENT_ID"),
-        "secret": env.str("OIDC_CLIENT_SECRET"),
+        "secret": _secret,
         "settings": {
             "server_url": OIDC_ISSUER,
             "oauth_pkce_enabled": True,
-            "token_auth_method": env.str("OIDC_AUTH_METHOD", "client_secret_basic"),
+            "token_auth_method": _method,
             "scope": env.str("OIDC_SCOPES", "openid profile email").split(),
         },
     }

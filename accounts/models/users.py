@@ -42,7 +42,7 @@ class User(AbstractBaseUser):
     )
     joined_at = models.DateTimeField(default=timezone.now)
     is_active = models.BooleanField(default=True)
-    # Nobody vouches for the username and email of such an account, so campus sign-in never matches them.
+    # Its owner chose its username, here or at the campus's provider. Rosters and campus sign-in do not go by that.
     is_self_registered = models.BooleanField(default=False)
     # Set by the defence against fake accounts: this account's activity then counts for nobody else.
     is_discounted = models.BooleanField(default=False)

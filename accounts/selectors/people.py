@@ -1,4 +1,7 @@
+from collections.abc import Collection
+
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Lower
 from django.utils.translation import gettext as _
 
 from accounts.actors import SYSTEM, Actor, require, signed_in
@@ -44,6 +47,21 @@ def get_account(actor: Actor, user_id: int) -> User:
     if account := accounts(actor).filter(pk=user_id).first():
         return account
     raise NotFound(_("There is no such account."))
+
+
+def username_key(username: str) -> str:
+    """Usernames that differ only in letter case or width name one account."""
+    return User.normalize_username(username).lower()
+
+
+def all_called(users: QuerySet[User], usernames: Collection[str]) -> QuerySet[User]:
+    # SQLite lowers only ASCII letters, so a name with other capitals is also looked up as it was typed.
+    either = Q(lower__in=[username_key(name) for name in usernames]) | Q(username__in=usernames)
+    return users.alias(lower=Lower("username")).filter(either)
+
+
+def one_called(users: QuerySet[User], username: str) -> User | None:
+    return max(all_called(users, [username]), key=lambda user: user.username == username, default=None)
 
 
 def admins(actor: Actor) -> QuerySet[User]:

@@ -1,7 +1,7 @@
 from django.db.models import Count, QuerySet
 from django.utils.translation import gettext as _
 
-from accounts.actors import Actor, can, require
+from accounts.actors import Actor, can_all, require
 from accounts.models import Permission, Role
 from portal.core.errors import Forbidden, Invalid
 
@@ -17,6 +17,6 @@ def grantable_role(actor: Actor, name: str) -> Role:
     role = Role.objects.filter(name=name).first()
     if role is None:
         raise Invalid(_("There is no role called “%(role)s”.") % {"role": name}, field="role")
-    if not all(can(actor, permission) for permission in role.permissions):
+    if not can_all(actor, role.permissions):
         raise Forbidden(_("The role “%(role)s” may do things that yours may not.") % {"role": role})
     return role

@@ -7,12 +7,11 @@ from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
-from django.db.models.functions import Lower
 from django.utils.translation import gettext as _
 
 from accounts.actors import SYSTEM, Actor, require, signed_in
 from accounts.models import Permission, Role, User
-from accounts.selectors.people import accounts, admins, get_account
+from accounts.selectors.people import accounts, admins, get_account, one_called
 from accounts.selectors.roles import grantable_role
 from portal.core import audit
 from portal.core.errors import Forbidden, Invalid
@@ -20,24 +19,24 @@ from portal.core.models import SiteSettings
 from portal.core.validation import validate
 
 
-@transaction.atomic
 def create_account(
     *, actor: Actor, username: str, role: str = Role.STUDENT, password: str | None = None, **profile: Any
 ) -> User:
     """Without a password, nobody can sign in to it until one is set through a link."""
     require(actor, Permission.MANAGE_ACCOUNTS)
     user = User(username=User.normalize_username(username), role=grantable_role(actor, role), **profile)
-    if User.objects.alias(lower=Lower("username")).filter(lower=user.username.lower()).exists():
-        raise Invalid(_("That username is taken. Choose another."), field="username")
     if password is not None:
         try:
             validate_password(password, user)
         except ValidationError as error:
             raise Invalid(" ".join(error.messages), field="password") from None
-    user.set_password(password)
-    validate(user)
-    user.save()
-    audit.record(actor, "account.created", user.username, role=role)
+    user.set_password(password)  # Slow on purpose, so not while the database is locked.
+    with transaction.atomic():
+        if one_called(accounts(actor), user.username):
+            raise Invalid(_("That username is taken. Choose another."), field="username")
+        validate(user)
+        user.save()
+        audit.record(actor, "account.created", user.username, role=role)
     return user
 
 

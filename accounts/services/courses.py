@@ -4,14 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Q
-from django.db.models.functions import Lower
 from django.utils.translation import gettext as _
 
 from accounts.actors import Actor, active_user, can, require
 from accounts.models import Course, Enrolment, Permission, User
 from accounts.selectors.courses import get_run_course
-from accounts.selectors.people import people
+from accounts.selectors.people import all_called, people, username_key
 from portal.core import audit, counters
 from portal.core.errors import Invalid, NotFound, TooLarge
 from portal.core.undo import reversal
@@ -111,12 +109,10 @@ def _saved(course: Course) -> Course:
 
 
 def _people_called(actor: Actor, usernames: Iterable[str]) -> tuple[list[User], list[str]]:
-    wanted = {User.normalize_username(name).lower(): name for name in usernames}
+    wanted = {username_key(name): name for name in usernames}
     if len(wanted) > MOST_AT_ONCE:
         message = _("Enrol at most %(count)d people at a time.") % {"count": MOST_AT_ONCE}
         raise TooLarge(message, field="usernames")
-    # SQLite lowers only ASCII letters, so a name with other capitals is also looked up as it was typed.
-    everyone = people(actor).alias(lower=Lower("username"))
-    found: list[User] = list(everyone.filter(Q(lower__in=wanted) | Q(username__in=wanted.values())))
-    known = {user.username.lower() for user in found}
+    found = list(all_called(people(actor), wanted.values()))
+    known = {username_key(user.username) for user in found}
     return found, [name for lower, name in wanted.items() if lower not in known]

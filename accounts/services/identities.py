@@ -6,11 +6,13 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from accounts.actors import SYSTEM, Actor, require_system
 from accounts.models import Identity, Role, User
-from accounts.services.accounts import change_standing, create_account
+from accounts.selectors.people import one_called, username_key
+from accounts.services.accounts import change_account, change_standing, create_account
 from portal.core import audit
 from portal.core.errors import Forbidden, Invalid
 
@@ -30,27 +32,36 @@ def account_for_identity(*, actor: Actor, claims: Mapping[str, Any]) -> User:
         audit.record(user, "account.linked", user.username, issuer=settings.OIDC_ISSUER)
     if not user.is_active:
         raise Forbidden(_("This account is suspended."))
+    if user.is_self_registered and username_key(_trusted_username(claims)) == username_key(user.username):
+        change_account(actor=SYSTEM, user_id=user.pk, is_self_registered=False)
     _follow_groups(user, claims)
     return User.objects.get(pk=user.pk)
 
 
 def _existing_account(claims: Mapping[str, Any]) -> User | None:
     """Both sides must be vouched for: by the provider there, and by an admin or a roster here."""
-    vouched = User.objects.filter(is_self_registered=False).exclude(identities__issuer=settings.OIDC_ISSUER)
-    username = settings.OIDC_USERNAME_CLAIM and claims.get(settings.OIDC_USERNAME_CLAIM)
-    if username and (named := _only(vouched.filter(username__iexact=username))):
+    unlinked = User.objects.exclude(identities__issuer=settings.OIDC_ISSUER)
+    if named := one_called(unlinked.filter(is_self_registered=False), _trusted_username(claims)):
         return named
-    return _only(vouched.filter(email__iexact=email)) if (email := _verified_email(claims)) else None
+    # An address that an earlier provider gave was verified then.
+    vouched = unlinked.filter(Q(is_self_registered=False) | Q(pk__in=Identity.objects.values("user")))
+    email = _verified_email(claims)
+    # Ignoring case, PostgreSQL takes some other letters for ASCII ones, such as the dotless ı for i.
+    found = vouched.filter(email__iexact=email) if email.isascii() else vouched.filter(email=email)
+    return found.get() if email and found.count() == 1 else None
 
 
 def _new_account(claims: Mapping[str, Any]) -> User:
     if not settings.OIDC_CREATES_ACCOUNTS:
         raise Forbidden(_("You have no account in this portal yet. Ask an admin for one."))
     email = _verified_email(claims)
-    username = claims.get(settings.OIDC_USERNAME_CLAIM or "preferred_username") or email or claims["sub"]
+    # OpenID Connect Core 5.7: a preferred username may be whatever its owner likes, someone else's too.
+    chosen = "" if settings.OIDC_USERNAME_CLAIM else str(claims.get("preferred_username") or "")
+    username = _trusted_username(claims) or chosen or email or str(claims["sub"])
+    name = str(claims.get("name") or "")[:150]
     try:
         return create_account(
-            actor=SYSTEM, username=str(username), name=str(claims.get("name", ""))[:150], email=email
+            actor=SYSTEM, username=username, name=name, email=email, is_self_registered=bool(chosen)
         )
     except Invalid:
         message = _(
@@ -73,10 +84,9 @@ def _follow_groups(user: User, claims: Mapping[str, Any]) -> None:
         logger.warning("%s keeps their role despite OIDC_ROLES: %s", user.username, refusal)
 
 
+def _trusted_username(claims: Mapping[str, Any]) -> str:
+    return str(claims.get(settings.OIDC_USERNAME_CLAIM) or "")
+
+
 def _verified_email(claims: Mapping[str, Any]) -> str:
     return str(claims.get("email") or "") if claims.get("email_verified") in (True, "true") else ""
-
-
-def _only(users: Any) -> User | None:
-    found = list(users[:2])
-    return found[0] if len(found) == 1 else None

@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 
 from accounts.actors import Actor, require, require_system
 from accounts.models import Course, Enrolment, Membership, Permission, Role, StudyGroup, Trust, User
+from accounts.selectors.people import username_key
 from accounts.selectors.roles import grantable_role
 from accounts.services.accounts import change_account, managed_accounts
 from portal.core import audit, counters
@@ -17,11 +18,6 @@ from portal.core.errors import Invalid
 from portal.core.folder_ids import keys_by_folder_id
 
 CourseKey = tuple[str, str]  # code and term
-
-
-def username_key(username: str) -> str:
-    """Usernames that differ only in letter case or width name one account."""
-    return User.normalize_username(username).lower()
 
 
 def check_username(username: str) -> None:

@@ -1,4 +1,4 @@
-"""Links with which someone sets a new password."""
+"""Setting a new password, and the links with which someone may."""
 
 from collections.abc import Collection
 
@@ -20,6 +20,8 @@ from portal.core import audit, jobs
 from portal.core.branding.current import letterhead
 from portal.core.rates import limit_rate
 
+LINK_COLUMNS = ("username", "name", "email", "link")
+
 
 def password_link(*, actor: Actor, user_id: int) -> str:
     """The path of a page that sets the account's password once, within three days."""
@@ -38,6 +40,12 @@ def password_links(*, actor: Actor, user_ids: Collection[int] | QuerySet) -> lis
     return [
         (user, reverse("accounts:set_password", args=part)) for user, part in zip(users, parts, strict=True)
     ]
+
+
+def link_rows(*, actor: Actor, user_ids: Collection[int] | QuerySet, address: str) -> list[tuple[str, ...]]:
+    """Rows of LINK_COLUMNS, for handing out. `address` is the portal's."""
+    links = password_links(actor=actor, user_ids=user_ids)
+    return [(user.username, user.name, user.email, address.rstrip("/") + link) for user, link in links]
 
 
 @transaction.atomic
@@ -62,6 +70,11 @@ def mail_password_links(*, actor: Actor, email: str, language: str) -> None:
             send_mail(subject, text, sender, [user.email])
 
 
-def note_new_password(*, user: User) -> None:
-    """Django's own forms check and store the password."""
-    audit.record(user, "password.changed", user.username)
+def set_password(*, user: User, password: str) -> User:
+    """For someone who has shown their old password or a link. Django's forms check both, and the new one."""
+    user.set_password(password)
+    with transaction.atomic():
+        # Hashing takes long enough for the account to have been suspended or demoted since it was read.
+        user.save(update_fields=["password"])
+        audit.record(user, "password.changed", user.username)
+    return user

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from accounts.actors import Actor, can, require
+from accounts.actors import Actor, can_all, require
 from accounts.models import Permission, Role
 from accounts.selectors.roles import grantable_role
 from portal.core import audit
@@ -59,6 +59,6 @@ def delete_role(*, actor: Actor, name: str) -> None:
 
 def _held(actor: Actor, permissions: Collection[str]) -> list[str]:
     wanted = [permission for permission in Permission if permission in permissions]
-    if not all(can(actor, permission) for permission in wanted):
+    if not can_all(actor, wanted):
         raise Forbidden(_("You cannot give a role more than your own may do."))
     return [permission.value for permission in wanted]

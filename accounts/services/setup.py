@@ -1,59 +1,18 @@
-"""The first admin, and the choices that admins make for the whole portal."""
+"""The choices that admins make for the whole portal."""
 
-from datetime import datetime, timedelta
+import secrets
+from base64 import b64encode
 
+from django.core.files import File
 from django.db import transaction
-from django.utils import timezone
-from django.utils.crypto import constant_time_compare, salted_hmac
-from django.utils.translation import gettext as _
 
-from accounts.actors import SYSTEM, Actor, require, require_system
-from accounts.models import Permission, Role, User
-from accounts.selectors.people import admins
-from accounts.services.accounts import create_account
+from accounts.actors import Actor, require
+from accounts.models import Permission
 from portal.core import audit
-from portal.core.errors import NotFound
-from portal.core.models import SiteSettings
+from portal.core.branding.logos import redrawn
+from portal.core.models import Branding, SiteSettings
 from portal.core.signals import settings_changed
-
-# So that hosts which start together all show a link that works.
-SAME_CODE_FOR = timedelta(hours=1)
-
-
-@transaction.atomic
-def issue_setup_code(*, actor: Actor) -> str | None:
-    """A one-time code that creates an admin, as long as no admin can sign in. A new one voids the last."""
-    require_system(actor)
-    site, _is_new = SiteSettings.objects.select_for_update().get_or_create(pk=1)
-    if any(admin.has_usable_password() for admin in admins(SYSTEM)):
-        site.setup_issued_at = None
-    elif not site.setup_issued_at or site.setup_issued_at < timezone.now() - SAME_CODE_FOR:
-        site.setup_issued_at = timezone.now()
-    site.save()
-    return _code(site.setup_issued_at) if site.setup_issued_at else None
-
-
-@transaction.atomic
-def create_first_admin(*, code: str, username: str, password: str, name: str, email: str) -> User:
-    """The code stands in for an actor: it was shown only to whoever started the portal."""
-    unused = SiteSettings.objects.exclude(setup_issued_at=None)
-    if not (is_setup_code(code) and unused.update(setup_issued_at=None)):
-        raise NotFound(
-            _("This link has been used or replaced. Sign in, or restart the portal for a new link.")
-        )
-    return create_account(
-        actor=SYSTEM, username=username, password=password, name=name, email=email, role=Role.ADMIN
-    )
-
-
-def is_setup_code(code: str) -> bool:
-    issued_at = SiteSettings.current().setup_issued_at
-    return issued_at is not None and constant_time_compare(code, _code(issued_at))
-
-
-def _code(issued_at: datetime) -> str:
-    """It needs the secret key, so the database alone does not give it away."""
-    return salted_hmac("setup", issued_at.isoformat(), algorithm="sha256").hexdigest()[:40]
+from portal.core.validation import validate
 
 
 @transaction.atomic
@@ -62,3 +21,22 @@ def change_site_settings(*, actor: Actor, **choices: object) -> None:
     SiteSettings.objects.update_or_create(pk=1, defaults=choices)
     audit.record(actor, "settings.changed", "", **choices)
     settings_changed.send(SiteSettings)
+
+
+def change_branding(
+    *, actor: Actor, name: str, name_zh: str, colour: str, logo: File | None = None, remove_logo: bool = False
+) -> None:
+    """Without a new logo, the old one stays unless it is removed."""
+    require(actor, Permission.MANAGE_PORTAL)
+    pictures = redrawn(logo) if logo else (b"", b"") if remove_logo else None
+    with transaction.atomic():
+        row = Branding.current()
+        # Names go into the headers of mail, where a line break would start another header.
+        row.name, row.name_zh = " ".join(name.split()), " ".join(name_zh.split())
+        row.colour, row.stamp = colour.lower(), secrets.token_hex(8)
+        if pictures:
+            row.logo, row.icon = (b64encode(picture).decode() for picture in pictures)
+        validate(row)
+        row.save()
+        details = {"name": row.name, "name_zh": row.name_zh, "colour": row.colour, "logo": bool(row.logo)}
+        audit.record(actor, "settings.changed", "", **details)

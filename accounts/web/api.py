@@ -44,6 +44,7 @@ class AccountSerializer(serializers.ModelSerializer):
             "major",
             "year",
             "is_active",
+            "is_self_registered",
             "joined_at",
             "last_login",
         ]
@@ -63,7 +64,7 @@ class AccountChangeSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = User
-        fields = ["name", "email", "role", "major", "year", "is_active"]
+        fields = ["name", "email", "role", "major", "year", "is_active", "is_self_registered"]
 
 
 class AccountQuerySerializer(serializers.Serializer):

@@ -1,10 +1,13 @@
 from typing import Any
 
 from django import forms
-from django.contrib.auth.forms import AuthenticationForm
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm
 from django.utils.translation import gettext_lazy as _
 
+from accounts.actors import SYSTEM
 from accounts.models import Permission, Role, User
+from accounts.selectors.people import accounts, one_called
+from accounts.services.passwords import set_password
 from portal.core.models import Branding, SiteSettings
 
 
@@ -21,6 +24,20 @@ class SignInForm(AuthenticationForm):
     error_messages = AuthenticationForm.error_messages | {
         "invalid_login": _("The username or password is not right. Check both and try again.")
     }
+
+    def clean_username(self) -> str:
+        """As the account spells it, so that the limit on wrong passwords counts every spelling together."""
+        typed = self.cleaned_data["username"]
+        return account.username if (account := one_called(accounts(SYSTEM), typed)) else typed
+
+
+class NewPasswordForm(SetPasswordForm):
+    def save(self, commit: bool = True) -> User:
+        return set_password(user=self.user, password=self.cleaned_data["new_password1"])
+
+
+class ChangePasswordForm(NewPasswordForm, PasswordChangeForm):
+    """Asks for the old one too."""
 
 
 class NewAccountForm(forms.Form):
@@ -113,6 +130,20 @@ class AccountForm(forms.Form):
     )
     major = _user_field("major")
     year = _user_field("year")
+
+
+class AccountChangeForm(AccountForm):
+    username = None
+    is_self_registered = forms.BooleanField(
+        label=_("Its owner chose this username, and nobody has checked who they are"),
+        help_text=_("Untick this once you have. Until then, rosters and campus sign-in do not go by it."),
+        required=False,
+    )
+
+    def __init__(self, account: User, **options: Any) -> None:
+        super().__init__(initial=forms.model_to_dict(account, self.base_fields), **options)
+        if not account.is_self_registered:
+            del self.fields["is_self_registered"]
 
 
 class SiteSettingsForm(forms.ModelForm):

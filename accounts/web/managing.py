@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import messages
-from django.forms import model_to_dict
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -13,17 +13,22 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from accounts.actors import require
-from accounts.models import Permission, User
+from accounts.models import Permission
 from accounts.selectors.people import accounts, get_account
 from accounts.selectors.roles import roles
 from accounts.services.accounts import change_account, change_standing, create_account
-from accounts.services.branding import change_branding
-from accounts.services.passwords import password_link, password_links
-from accounts.services.setup import change_site_settings
-from accounts.web.forms import AccountFilterForm, AccountForm, BrandingForm, SiteSettingsForm
+from accounts.services.passwords import LINK_COLUMNS, link_rows, password_link
+from accounts.services.setup import change_branding, change_site_settings
+from accounts.web.forms import (
+    AccountChangeForm,
+    AccountFilterForm,
+    AccountForm,
+    BrandingForm,
+    SiteSettingsForm,
+)
 from portal.core.branding.current import refreshed
 from portal.core.models import SiteSettings
-from portal.core.web.forms import posted, posted_ids, refusals_shown_in
+from portal.core.web.forms import cleaned, posted, posted_ids, refusals_shown_in
 from portal.core.web.replies import back, csv_download, page_of
 
 
@@ -38,7 +43,9 @@ def account_list(request: HttpRequest) -> HttpResponse:
 @require_POST
 def change_many(request: HttpRequest) -> HttpResponse:
     """Acts on the ticked accounts or, with "everyone", on all that the list's filters match."""
-    chosen = accounts(request.user, **AccountFilterForm(request.GET).filters())
+    form = AccountFilterForm(request.GET)
+    cleaned(form)  # A filter that is passed over, such as a role since deleted, would widen "everyone".
+    chosen = accounts(request.user, **form.filters())
     if "everyone" not in request.POST:
         chosen = chosen.filter(pk__in=posted_ids(request, "account"))
     action, _colon, role = request.POST.get("action", "").partition(":")
@@ -46,7 +53,7 @@ def change_many(request: HttpRequest) -> HttpResponse:
     if not chosen.exists() or action not in ("links", "role", "suspend", "lift"):
         messages.error(request, _("Tick some accounts, and choose what to do with them."))
     elif action == "links":
-        return _links_file(request, password_links(actor=request.user, user_ids=ids))
+        return links_file(request, ids)
     else:
         standing: dict[str, Any] = {"role": role} if action == "role" else {"is_active": action == "lift"}
         count = len(change_standing(actor=request.user, user_ids=ids, **standing))
@@ -55,10 +62,9 @@ def change_many(request: HttpRequest) -> HttpResponse:
     return back(request, reverse("accounts:list"))
 
 
-def _links_file(request: HttpRequest, links: list[tuple[User, str]]) -> HttpResponse:
-    portal = request.build_absolute_uri("/").rstrip("/")
-    rows = [(user.username, user.name, user.email, portal + link) for user, link in links]
-    return csv_download("password-links.csv", ["username", "name", "email", "link"], rows)
+def links_file(request: HttpRequest, user_ids: QuerySet) -> HttpResponse:
+    rows = link_rows(actor=request.user, user_ids=user_ids, address=request.build_absolute_uri("/"))
+    return csv_download("password-links.csv", LINK_COLUMNS, rows)
 
 
 def new_account(request: HttpRequest) -> HttpResponse:
@@ -74,8 +80,7 @@ def new_account(request: HttpRequest) -> HttpResponse:
 
 def account(request: HttpRequest, user_id: int) -> HttpResponse:
     shown = get_account(request.user, user_id)
-    form = AccountForm(**posted(request), initial=model_to_dict(shown, AccountForm.base_fields))
-    del form.fields["username"]
+    form = AccountChangeForm(shown, **posted(request))
     if form.is_valid():
         with refusals_shown_in(form):
             change_account(actor=request.user, user_id=user_id, **form.cleaned_data)

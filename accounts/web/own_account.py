@@ -1,7 +1,5 @@
 """A person's own profile, password and API tokens."""
 
-from typing import Any
-
 from django.contrib import messages
 from django.contrib.auth.views import PasswordChangeView
 from django.contrib.messages.views import SuccessMessageMixin
@@ -16,9 +14,8 @@ from django.views.decorators.http import require_POST
 from accounts.actors import signed_in
 from accounts.selectors.people import tokens_of
 from accounts.services.accounts import change_profile
-from accounts.services.passwords import note_new_password
 from accounts.services.tokens import create_token, revoke_token
-from accounts.web.forms import ProfileForm, TokenForm
+from accounts.web.forms import ChangePasswordForm, ProfileForm, TokenForm
 from portal.core.web.forms import posted, refusals_shown_in
 
 
@@ -35,13 +32,10 @@ def profile(request: HttpRequest) -> HttpResponse:
 
 
 class ChangePassword(SuccessMessageMixin, PasswordChangeView):
+    form_class = ChangePasswordForm
     template_name = "accounts/change_password.html"
     success_url = reverse_lazy("accounts:profile")
     success_message = _("Your password is changed. Your other devices are signed out.")
-
-    def form_valid(self, form: Any) -> HttpResponse:
-        note_new_password(user=form.user)
-        return super().form_valid(form)
 
 
 @never_cache

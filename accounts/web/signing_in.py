@@ -15,12 +15,15 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
 from accounts.services.accounts import register
-from accounts.services.passwords import ask_for_password_link, note_new_password
-from accounts.services.setup import create_first_admin, is_setup_code
-from accounts.web.forms import EmailForm, NewAccountForm, SignInForm
+from accounts.services.first_admin import create_first_admin, is_setup_code
+from accounts.services.passwords import ask_for_password_link
+from accounts.web.forms import EmailForm, NewAccountForm, NewPasswordForm, SignInForm
 from portal.core.models import SiteSettings
 from portal.core.rates import limit_rate
 from portal.core.web.forms import posted, refusals_shown_in
+
+# The provider's own session outlasts ours, and would let the next person at this browser straight back in.
+HAS_SIGNED_OUT = "has_signed_out"
 
 
 class SignIn(auth_views.LoginView):
@@ -32,14 +35,19 @@ class SignIn(auth_views.LoginView):
     }
 
 
+class SignOut(auth_views.LogoutView):
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        response = super().post(request, *args, **kwargs)
+        if settings.OIDC_ISSUER:
+            request.session[HAS_SIGNED_OUT] = True
+        return response
+
+
 class SetPassword(SuccessMessageMixin, auth_views.PasswordResetConfirmView):
+    form_class = NewPasswordForm
     template_name = "accounts/set_password.html"
     success_url = reverse_lazy("accounts:sign_in")
     success_message = _("Your password is set. You can sign in with it now.")
-
-    def form_valid(self, form: Any) -> HttpResponse:
-        note_new_password(user=form.user)
-        return super().form_valid(form)
 
 
 def start_session(request: HttpRequest, user: User) -> None:
@@ -78,6 +86,7 @@ def forgot_password(request: HttpRequest) -> HttpResponse:
     form = EmailForm(**posted(request))
     if settings.SENDS_MAIL and form.is_valid():
         with refusals_shown_in(form):
+            limit_rate("forgot password", request.META["REMOTE_ADDR"], most=60)
             ask_for_password_link(**form.cleaned_data)
             messages.success(request, _("If an account has that address, a link is on its way to it."))
             return redirect("accounts:sign_in")

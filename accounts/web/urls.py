@@ -1,4 +1,3 @@
-from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from accounts.web import managing, own_account, roles, signing_in
@@ -6,7 +5,7 @@ from accounts.web import managing, own_account, roles, signing_in
 app_name = "accounts"
 urlpatterns = [
     path("sign-in/", signing_in.SignIn.as_view(), name="sign_in"),
-    path("sign-out/", LogoutView.as_view(), name="sign_out"),
+    path("sign-out/", signing_in.SignOut.as_view(), name="sign_out"),
     path("register/", signing_in.create_account, name="register"),
     path("setup/<str:code>/", signing_in.first_admin, name="first_admin"),
     path("password/forgot/", signing_in.forgot_password, name="forgot_password"),

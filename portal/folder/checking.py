@@ -13,7 +13,8 @@ from django.db.models import Model
 from django.utils import timezone
 
 from accounts.models import Course, Role, StudyGroup
-from accounts.services.importing import CourseKey, check_profile, check_username, username_key
+from accounts.selectors.people import username_key
+from accounts.services.importing import CourseKey, check_profile, check_username
 from portal.core.errors import Invalid
 from portal.core.tables import Table, fold
 from portal.core.validation import validate

@@ -13,6 +13,7 @@ from accounts.actors import SYSTEM, Actor, can, require, signed_in
 from accounts.models import Permission
 from portal.core import audit
 from portal.core.errors import Invalid
+from portal.core.models import SiteSettings
 from portal.core.phrases import listed
 from portal.core.tables import Limits, Table
 from portal.folder.checking import details_in, subject_path
@@ -70,6 +71,8 @@ def apply_catalogue(*, actor: Actor, table: Table, visibility: str) -> Plan:
 
 def _plan(actor: Actor, table: Table, *, add_subjects: bool) -> Plan:
     require(actor, Permission.MANAGE_RESOURCES)
+    if SiteSettings.current().review_required:  # What is imported is published at once.
+        require(actor, Permission.REVIEW)
     plan, paths = Plan([]), {}
     first_rows: dict[str, int] = {}
     for row, cells in table.records():

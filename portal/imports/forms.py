@@ -7,6 +7,7 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from portal.core.tables import Table
+from portal.core.web.forms import IdField
 from portal.imports.plans import Wanted
 from resources.models import Visibility
 
@@ -61,3 +62,7 @@ class RosterForm(ColumnsForm):
 
 class CatalogueForm(ColumnsForm):
     visibility = forms.ChoiceField(label=_("Who can see the new resources"), choices=Visibility.choices)
+
+
+class NewAccountsForm(forms.Form):
+    first_id, last_id = IdField(), IdField()

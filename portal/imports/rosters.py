@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
+from django.db.models.functions import Lower
 from django.utils.translation import gettext as _
 
-from accounts.actors import Actor, active_user, can, require
+from accounts.actors import Actor, active_user, can_all, require
 from accounts.models import Enrolment, Permission, Role, User
 from accounts.selectors.audiences import courses_run_by
-from accounts.selectors.people import accounts
+from accounts.selectors.people import accounts, username_key
 from accounts.services import importing
 from accounts.services.accounts import change_standing
 from accounts.services.courses import MOST_AT_ONCE, enrol
@@ -94,14 +95,15 @@ class _Planner:
         self.actor, self.read_id = active_user(actor), id_reader(table.column("username").values)
         fields = ("pk", "username", *PROFILE, "role_id", "is_active", "is_self_registered")
         self.accounts: dict[str, Any] = {
-            importing.username_key(user["username"]): user for user in accounts(actor).values(*fields)
+            username_key(user["username"]): user for user in accounts(actor).values(*fields)
         }
+        # Campus sign-in keeps an address only if it is verified, so that can show whose a chosen username is.
+        unchecked = accounts(actor).filter(is_self_registered=True, identities__isnull=False)
+        self.verified_emails = dict(unchecked.exclude(email="").values_list("pk", Lower("email")))
         self.admins = {key for key, user in self.accounts.items() if _is_admin(user)}
         self.roles = Role.objects.in_bulk()
         self.role_spellings = by_spelling({name: ROLES.get(name, ()) for name in self.roles})
-        self.grantable = {
-            name for name, role in self.roles.items() if all(can(actor, p) for p in role.permissions)
-        }
+        self.grantable = {name for name, role in self.roles.items() if can_all(actor, role.permissions)}
         # Of a code's terms, the newest.
         self.courses = {
             fold(code): pk for code, pk in courses_run_by(actor).order_by("pk").values_list("code", "pk")
@@ -114,6 +116,8 @@ class _Planner:
         key = self._username_key(line)
         known = self.accounts.get(key)
         profile = profile_in(cells, self.role_spellings)
+        if known and self.verified_emails.get(known["pk"]) == profile.get("email", "").lower():
+            known["is_self_registered"] = False
         stated_role = profile.get("role_id") or (known and known["role_id"])
         courses = courses_in(cells, is_teacher=stated_role == Role.TEACHER)
         role = stated_role or (Role.TEACHER if any(courses.values()) else Role.STUDENT)
@@ -157,7 +161,7 @@ class _Planner:
         except Invalid as refusal:
             raise Invalid(refusal.message, field="username") from None
         self.named += 1
-        key = importing.username_key(line.subject)
+        key = username_key(line.subject)
         if (first := self.first_rows.setdefault(key, line.row)) != line.row:
             raise Invalid(_("This account is already in row %(row)d.") % {"row": first}, field="username")
         return key
@@ -190,9 +194,7 @@ class _Planner:
             )
         if known and known["is_self_registered"]:
             raise Invalid(
-                _(
-                    "Someone registered this username themselves. Check who it is, and change the account by hand."
-                )
+                _("Its owner chose this username. Check who it is, and say so on the account’s page.")
             )
         if (
             known

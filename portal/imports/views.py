@@ -13,14 +13,15 @@ from django.views.decorators.http import require_POST
 
 from accounts.actors import require
 from accounts.models import Permission
+from accounts.web.managing import links_file
 from portal.core.tables import Limits, Table
-from portal.core.web.forms import IdField, cleaned, posted, refusals_shown_in
-from portal.core.web.replies import csv_download, page_of
+from portal.core.web.forms import cleaned, posted, refusals_shown_in
+from portal.core.web.replies import page_of
 from portal.imports import catalogues, held, roster_rows
-from portal.imports.forms import CatalogueForm, RosterForm, UploadForm
+from portal.imports.forms import CatalogueForm, NewAccountsForm, RosterForm, UploadForm
 from portal.imports.plans import Outcome, Plan, Wanted, guess_columns, read_whole
 from portal.imports.rosters import apply_roster, plan_roster
-from portal.imports.welcome import LINK_COLUMNS, link_rows
+from portal.imports.welcome import newcomers
 from resources.models import Visibility
 
 
@@ -71,16 +72,9 @@ def catalogue(request: HttpRequest) -> HttpResponse:
     return render(request, template, {"form": form})
 
 
-class NewAccountsForm(forms.Form):
-    first_id, last_id = IdField(), IdField()
-
-
 @require_POST
 def roster_links(request: HttpRequest) -> HttpResponse:
-    require(request.user, Permission.MANAGE_ACCOUNTS)
-    address = request.build_absolute_uri("/").rstrip("/")
-    rows = link_rows(actor=request.user, address=address, **cleaned(NewAccountsForm(request.POST)))
-    return csv_download("password-links.csv", LINK_COLUMNS, rows)
+    return links_file(request, newcomers(request.user, **cleaned(NewAccountsForm(request.POST))))
 
 
 def _upload(

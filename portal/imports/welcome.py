@@ -16,16 +16,13 @@ from accounts.services.passwords import password_links
 from portal.core import jobs
 from portal.core.branding.current import letterhead
 
-LINK_COLUMNS = ("username", "name", "email", "link")
 # A job that fails is tried again, so this many people may get their mail twice.
 MAILS_A_JOB = 50
 
 
-def link_rows(*, actor: Actor, first_id: int, last_id: int, address: str) -> list[tuple[str, str, str, str]]:
-    """For the accounts that one roster added. `address` is the portal's."""
-    ids = _waiting(actor).filter(pk__range=(first_id, last_id)).values_list("pk", flat=True)
-    links = password_links(actor=actor, user_ids=ids)
-    return [(user.username, user.name, user.email, address + link) for user, link in links]
+def newcomers(actor: Actor, *, first_id: int, last_id: int) -> QuerySet:
+    """The ids of the accounts that one roster added, and that still need a link."""
+    return _waiting(actor).filter(pk__range=(first_id, last_id)).values_list("pk", flat=True)
 
 
 def ask_for_welcome_mail(user_ids: Sequence[int]) -> None:

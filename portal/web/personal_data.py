@@ -12,7 +12,6 @@ from accounts.actors import signed_in
 from accounts.models import User
 from accounts.services.accounts import managed_account
 from portal.core.models import SiteSettings
-from portal.core.rates import limit_rate
 from portal.core.web.forms import posted, refusals_shown_in
 from portal.privacy import erase_account, personal_data
 
@@ -43,7 +42,6 @@ def account_data(request: HttpRequest, user_id: int) -> HttpResponse:
 
 @require_POST
 def download(request: HttpRequest, user_id: int) -> HttpResponse:
-    limit_rate("personal data", request.user.pk, most=10)
     return JsonResponse(
         personal_data(actor=request.user, user_id=user_id),
         json_dumps_params={"ensure_ascii": False, "indent": 1},

@@ -41,6 +41,27 @@ def test_an_address_typed_at_registration_does_not_capture_its_real_owner():
     assert arrive(**VERIFIED) != squatter
 
 
+def test_an_admin_who_has_checked_a_registered_account_lets_it_be_matched(admin):
+    mei = campus.person("mei", email="mei@example.edu", is_self_registered=True)
+    browser, page = campus.browser_of(admin), f"/manage/accounts/{mei.pk}/"
+    assert browser.get(page).context["form"]["is_self_registered"].value() is True
+    browser.post(page, {"email": mei.email, "role": "student"})
+    assert arrive(**VERIFIED) == mei
+
+
+def test_a_new_provider_finds_the_accounts_that_the_old_one_made(settings):
+    before = arrive(**VERIFIED)
+    settings.OIDC_ISSUER = "https://new.example.edu"
+    assert arrive("2", **VERIFIED) == before
+
+
+def test_a_preferred_username_is_unchecked_until_the_admin_trusts_that_claim(settings):
+    assert arrive().is_self_registered
+    settings.OIDC_USERNAME_CLAIM = "preferred_username"
+    assert not arrive().is_self_registered
+    assert not arrive("2").is_self_registered
+
+
 def test_a_username_matches_only_where_the_admin_trusts_that_claim(settings):
     local = campus.person("user1")
     with pytest.raises(Forbidden, match="taken"):

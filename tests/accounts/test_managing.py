@@ -65,6 +65,12 @@ def test_a_bulk_change_reaches_all_that_match_and_never_the_last_admin(admin, te
     assert set(User.objects.filter(is_active=True)) == {admin, teacher}
 
 
+def test_a_bulk_change_by_a_filter_that_no_longer_holds_reaches_nobody(admin, student):
+    sent = {"action": "role:admin", "everyone": "on"}
+    assert browser_of(admin).post("/manage/accounts/change/?role=deleted", sent).status_code == 400
+    assert User.objects.get(role="admin") == admin
+
+
 def test_the_list_of_accounts_takes_the_same_queries_at_any_size(admin):
     client, counts = browser_of(admin), []
     for batch in "ab":

@@ -7,8 +7,11 @@ from django.test import Client
 
 from accounts.actors import SYSTEM
 from accounts.models import User
-from accounts.services.setup import change_site_settings, issue_setup_code
-from portal.core.models import SiteSettings
+from accounts.services.first_admin import issue_setup_code
+from accounts.services.identities import account_for_identity
+from accounts.services.setup import change_site_settings
+from accounts.web.forms import ChangePasswordForm
+from portal.core.models import AuditEntry, SiteSettings
 from tests import campus
 from tests.campus import PASSWORD, browser_of
 
@@ -51,6 +54,13 @@ def test_five_wrong_passwords_pause_that_account_at_that_address_alone(student, 
     assert is_signed_in(sign_in("student", address="10.0.0.2"))
 
 
+def test_a_username_may_be_typed_in_any_letter_case_and_all_count_towards_one_limit(student):
+    assert is_signed_in(sign_in("STUDENT"))
+    for username in ("Student", "sTudent", "stUdent", "stuDent", "studEnt"):
+        sign_in(username, "wrong")
+    assert sign_in("studeNt").response.status_code == 429
+
+
 def test_signing_in_never_leads_off_the_portal(student):
     given = {"username": "student", "password": PASSWORD, "next": "https://elsewhere.example/"}
     assert Client().post("/sign-in/", given)["Location"] == "/"
@@ -62,7 +72,18 @@ def test_changing_the_password_signs_out_other_devices(student):
     here.post("/account/password/", change)
     assert is_signed_in(here)
     assert not is_signed_in(there)
+    assert AuditEntry.objects.filter(action="password.changed", target="student").count() == 1
     assert is_signed_in(sign_in("student", NEW_PASSWORD))
+
+
+def test_a_change_of_password_does_not_undo_a_suspension_that_came_meanwhile(student):
+    change = {"old_password": PASSWORD, "new_password1": NEW_PASSWORD, "new_password2": NEW_PASSWORD}
+    form = ChangePasswordForm(student, change)
+    assert form.is_valid()
+    User.objects.update(is_active=False)
+    form.save()
+    student.refresh_from_db()
+    assert (student.check_password(NEW_PASSWORD), student.is_active) == (True, False)
 
 
 def test_a_mailed_link_sets_the_password_once_and_points_at_the_portal(settings, mailoutbox):
@@ -129,3 +150,11 @@ def test_an_imported_admin_without_a_password_does_not_hold_back_the_setup_link(
     admin.set_unusable_password()
     admin.save()
     assert issue_setup_code(actor=SYSTEM)
+
+
+def test_the_setup_link_stops_once_an_admin_can_sign_in_through_the_campus(settings):
+    link = f"/setup/{issue_setup_code(actor=SYSTEM)}/"
+    settings.OIDC_ISSUER, settings.OIDC_ROLES = "https://id.example.edu", [("it", "admin")]
+    account_for_identity(actor=SYSTEM, claims={"sub": "1", "groups": ["it"]})
+    assert Client().post(link, {"username": "late", "password": PASSWORD}).status_code == 404
+    assert issue_setup_code(actor=SYSTEM) is None

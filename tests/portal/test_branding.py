@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from PIL import Image, PngImagePlugin
 
 from accounts.actors import SYSTEM
-from accounts.services.branding import change_branding
 from accounts.services.passwords import mail_password_links
+from accounts.services.setup import change_branding
 from portal.core.branding import current
 from portal.core.branding.colours import stylesheet
 from portal.core.models import Branding

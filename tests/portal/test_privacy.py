@@ -8,8 +8,10 @@ from django.utils import timezone
 
 from accounts.actors import SYSTEM
 from accounts.models import Trust, User
+from accounts.services.accounts import create_account
 from accounts.services.setup import change_site_settings
 from portal.core.errors import Invalid
+from portal.core.models import AuditEntry
 from portal.privacy import erase_account
 from resources.models import Event, Resource, ShelfEntry
 from resources.services.activity import mark_resource, rate_resource, record_view
@@ -60,14 +62,21 @@ def test_an_erased_person_is_nowhere_in_the_database_and_counts_in_no_total(teac
     assert Resource.objects.values_list("rating_count", "learner_count").get() == (0, 0)
 
 
-def test_a_teachers_resources_outlive_their_account(admin, teacher):
-    former, heir = campus.person("zhangsan", role="teacher"), campus.person("heir", role="teacher")
+@pytest.mark.parametrize("username", ["zhangsan", "张三"])
+def test_a_teachers_resources_outlive_their_account(admin, teacher, username):
+    former, heir = campus.person(username, role="teacher"), campus.person("heir", role="teacher")
     resource = transfer_resource(actor=teacher, resource_id=campus.resource(teacher).pk, user_id=former.pk)
     with pytest.raises(Invalid, match="owns resources"):
         erase_account(actor=admin, user_id=former.pk)
     erase_account(actor=admin, user_id=former.pk, heir="heir")
     assert Resource.objects.get(pk=resource.pk).owner == heir
-    assert "zhangsan" not in whole_database()
+    assert username not in whole_database()
+
+
+def test_erasing_an_account_that_is_called_like_a_role_leaves_the_log_of_that_role(admin, student):
+    create_account(actor=admin, username="mei", role="student")
+    erase_account(actor=student, user_id=student.pk)
+    assert AuditEntry.objects.get(target="mei").details == {"role": "student"}
 
 
 def test_the_last_admin_cannot_be_erased(admin):

@@ -12,7 +12,7 @@ const people = {
 };
 
 new Provider(`http://127.0.0.1:${port}`, {
-  clients: [{ client_id: "studyshelf", client_secret: "made-up secret", redirect_uris: [callback] }],
+  clients: [{ client_id: "studyshelf", client_secret: "made-up secret+%41", redirect_uris: [callback] }],
   claims: { profile: ["preferred_username", "name", "groups"], email: ["email", "email_verified"] },
   findAccount: (context, sub) => ({ accountId: sub, claims: () => ({ sub, ...people[sub] }) }),
   pkce: { required: () => true },

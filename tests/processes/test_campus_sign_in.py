@@ -22,7 +22,7 @@ def portal(tmp_path):
         portal.environment |= {
             "OIDC_ISSUER": f"http://127.0.0.1:{port}",
             "OIDC_CLIENT_ID": "studyshelf",
-            "OIDC_CLIENT_SECRET": "made-up secret",
+            "OIDC_CLIENT_SECRET": "made-up secret+%41",
             "OIDC_ROLES": "it=admin;faculty=teacher",
         }
         (tmp_path / "users.csv").write_text("username,email,role\nadmin,admin@example.edu,admin\n")
@@ -42,15 +42,14 @@ def portal(tmp_path):
                 portal.provider.kill()
 
 
-def begin(portal):
-    browser = requests.Session()
+def begin(portal, browser):
     browser.get(f"{portal.address}/sign-in/")
     form = {"csrfmiddlewaretoken": browser.cookies["csrftoken"], "next": "/account/"}
-    return browser, browser.post(f"{portal.address}/sign-in/campus/", form)
+    return browser.post(f"{portal.address}/sign-in/campus/", form)
 
 
 def sign_in(portal, subject):
-    browser, page = begin(portal)
+    page = begin(portal, browser := requests.Session())
     for answer in ({"prompt": "login", "login": subject, "password": "any"}, {"prompt": "consent"}):
         page = browser.post(re.search(r'<form[^>]* action="([^"]+)"', page.text)[1], answer)
     return browser, page
@@ -61,6 +60,13 @@ def test_the_provider_signs_people_in_with_their_roles_and_nobody_else(portal):
     assert page.url == f"{portal.address}/account/"
     me = browser.get(f"{portal.address}/api/v1/me/").json()
     assert (me["username"], me["name"], me["role"]) == ("wang", "王老师", "teacher")
+
+    # The provider lets a browser that it knows straight in, but not after someone has signed out of it.
+    shared, _ = sign_in(portal, "id-1")
+    assert begin(portal, shared).url == f"{portal.address}/account/"
+    shared.post(f"{portal.address}/sign-out/", {"csrfmiddlewaretoken": shared.cookies["csrftoken"]})
+    assert 'name="password"' in begin(portal, shared).text
+    assert shared.get(f"{portal.address}/api/v1/me/").status_code == 401
 
     impostor, page = sign_in(portal, "id-2")
     assert "has not confirmed" in page.text
@@ -76,5 +82,5 @@ def test_the_provider_signs_people_in_with_their_roles_and_nobody_else(portal):
     assert "did not work" in requests.get(f"{portal.address}/sign-in/campus/callback/?code=x&state=y").text
     portal.provider.kill()
     portal.provider.wait()
-    assert "did not work" in begin(portal)[1].text
+    assert "did not work" in begin(portal, browser).text
     assert "made-up secret" not in portal.log.read_text()

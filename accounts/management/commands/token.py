@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from accounts.actors import SYSTEM
-from accounts.selectors.people import accounts
+from accounts.selectors.people import accounts, one_called
 from accounts.services.tokens import create_token
 
 
@@ -16,7 +16,7 @@ class Command(BaseCommand):
         parser.add_argument("username")
 
     def handle(self, *args: Any, username: str, **options: Any) -> None:
-        user = accounts(SYSTEM).filter(username=username).first()
+        user = one_called(accounts(SYSTEM), username)
         if user is None:
             raise CommandError(f"There is no account called {username!r}.")
         self.stdout.write(create_token(actor=SYSTEM, user=user, name="Command line"))

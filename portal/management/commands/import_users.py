@@ -8,11 +8,11 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import transaction
 
 from accounts.actors import SYSTEM
+from accounts.services.passwords import LINK_COLUMNS, link_rows
 from portal.core.tables import csv_lines
 from portal.imports.plans import Outcome, Plan, guess_columns, read_whole
 from portal.imports.roster_rows import COLUMNS, LIMITS, roster_table
 from portal.imports.rosters import apply_roster, plan_roster
-from portal.imports.welcome import LINK_COLUMNS, link_rows
 
 
 class Command(BaseCommand):
@@ -77,7 +77,7 @@ class Command(BaseCommand):
 
 def _write_links(path: Path, user_ids: list[int]) -> None:
     address = settings.PUBLIC_URL or "http://127.0.0.1:8000"
-    rows = link_rows(actor=SYSTEM, first_id=user_ids[0], last_id=user_ids[-1], address=address)
+    rows = link_rows(actor=SYSTEM, user_ids=user_ids, address=address)
     try:
         # Each link opens an account, so only the file's owner may read it.
         descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)

@@ -12,7 +12,7 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import Error, connection
 
 from accounts.actors import SYSTEM
-from accounts.services.setup import issue_setup_code
+from accounts.services.first_admin import issue_setup_code
 from portal.core.errors import DomainError
 from portal.core.home import home_folder, home_lock, tidy_home
 from portal.core.jobs import QUEUES

@@ -5,6 +5,7 @@ from django.core.files.storage import default_storage
 
 from accounts.actors import SYSTEM
 from accounts.models import User
+from accounts.services.setup import change_site_settings
 from portal.imports.held import clear_abandoned
 from resources.models import Resource, Subject
 from tests import campus
@@ -74,6 +75,13 @@ def test_a_role_that_cannot_edit_subjects_adds_none(db):
     browser = campus.browser_of(campus.person("librarian", "library", ["manage_resources"]))
     browser.post(preview_address(browser, CATALOGUE, "title,subject\nLoops,Python\n"))
     assert (Resource.objects.get().subject, Subject.objects.count()) == (None, 0)
+
+
+def test_a_catalogue_is_no_way_round_review(db):
+    change_site_settings(actor=SYSTEM, review_required=True)
+    browser = campus.browser_of(campus.person("librarian", "library", ["manage_resources"]))
+    assert browser.post(preview_address(browser, CATALOGUE, "title\nLoops\n")).status_code == 403
+    assert not Resource.objects.exists()
 
 
 def test_an_unreadable_upload_is_refused_beside_its_field(admin):

@@ -8,6 +8,7 @@ from openpyxl import Workbook
 
 from accounts.actors import SYSTEM
 from accounts.models import User
+from accounts.services.identities import account_for_identity
 from portal.core.errors import Forbidden, Invalid
 from portal.core.models import AuditEntry
 from portal.core.tables import read_table
@@ -151,6 +152,16 @@ def test_the_last_admin_stays_unless_the_roster_names_another_first(admin, stude
 def test_whoever_registered_a_username_themselves_gains_nothing_from_a_roster():
     campus.person("dean", is_self_registered=True)
     assert apply("username,role\ndean,teacher\n")[0][0] == "refuse"
+
+
+def test_a_username_chosen_at_campus_sign_in_counts_only_beside_its_verified_address():
+    claims = {"sub": "1", "preferred_username": "dean", "email": "Mei@example.edu", "email_verified": True}
+    account_for_identity(actor=SYSTEM, claims=claims)
+    outcomes = [
+        apply(f"username,role,email\ndean,teacher,{email}\n")[0][0]
+        for email in ("", "dean@example.edu", "mei@example.edu")
+    ]
+    assert outcomes == ["refuse", "refuse", "change"]
 
 
 def test_new_users_get_a_link_that_sets_their_password(tmp_path, settings, mailoutbox, student):
