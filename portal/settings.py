@@ -114,11 +114,6 @@ if DATABASES["default"].get("ENGINE") == "django.db.backends.sqlite3":
     }
 elif DATABASES["default"].get("ENGINE") == "django.db.backends.postgresql":
     DATABASES["default"]["ENGINE"] = "portal.core.postgres"
-    _options = DATABASES["default"].setdefault("OPTIONS", {})
-    _options.update(application_name=PROCESS_NAME, pool={"min_size": 1, "max_size": 10, "timeout": 10})
-    # Left to itself, the server would keep the locks of a host that has lost power for two hours.
-    _keepalives = "-c tcp_keepalives_idle=10 -c tcp_keepalives_interval=5 -c tcp_user_timeout=25000"
-    _options["options"] = f"{_keepalives} {_options.get('options', '')}"
 else:
     raise ImproperlyConfigured("DATABASE_URL must look like postgres://user:password@host/database.")
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

@@ -3,11 +3,13 @@
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 
+import psycopg
 import pytest
 import redis
 
-from tests.processes.portal import COMMAND, wait_for
+from tests.processes.portal import COMMAND, family, wait_for
 from tests.resources.files import documents
 from tests.servers.mishaps import Campus, held_still, let_run_until, running
 from tests.servers.servers import Postgres, Redis
@@ -96,6 +98,44 @@ def test_without_postgresql_people_are_told_so_and_afterwards_nothing_is_lost(ca
     assert campus.student.api(f"resources/{resource}/rating/").json()["stars"] == 2
     campus.check_working("recovered")
     wait_for(lambda: campus.student.hits("convexity") == 1)
+
+
+def test_a_postgresql_that_hangs_is_given_up_on_and_used_again_when_it_goes_on(campus):
+    server = campus.postgres.process.pid
+    assert campus.student.page("/").status_code == 200
+    with held_still([server, *family(server)]), ThreadPoolExecutor() as crowd:
+        asked = (partial(campus.student.page, "/"), partial(campus.student.rate, 20, 5))
+        for answer in crowd.map(lambda ask: ask(), asked):
+            assert (answer.status_code, answer.elapsed.total_seconds() < 20) == (503, True)
+    campus.check_working("thawed")
+
+
+def test_a_statement_of_a_request_is_given_up_on_when_no_answer_comes(campus):
+    script = """
+from django.db import OperationalError, connection, transaction
+from portal.core.outages import outage_behind
+from portal.core.postgres.base import Impatient
+Impatient.patience = 0.5
+try:
+    with transaction.atomic():
+        connection.cursor().execute("SELECT pg_sleep(5)")
+except OperationalError as error:
+    print(outage_behind(error).status)
+print(connection.cursor().execute("SELECT 'again'").fetchone()[0])
+"""
+    assert campus.run("shell", "--no-imports", "-c", script).stdout.split() == ["503", "again"]
+
+
+def test_of_two_requests_that_add_the_same_row_one_is_told_so(campus):
+    course = {"code": "RACE1", "name": "Races"}
+    with psycopg.connect(campus.environment["DATABASE_URL"]) as other, ThreadPoolExecutor() as crowd:
+        other.execute(
+            "INSERT INTO accounts_course (code, name, term, description) VALUES ('RACE1', 'First', '', '')"
+        )
+        answer = crowd.submit(campus.teacher.api, "courses/", "POST", json=course)
+        wait_for(lambda: campus.count("pg_stat_activity WHERE wait_event = 'transactionid'"))
+        other.commit()
+        assert (answer.result().status_code, answer.result().json()["code"]) == (409, "conflict")
 
 
 def test_nobody_notices_a_restart_of_postgresql_between_their_requests(campus):

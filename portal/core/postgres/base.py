@@ -7,9 +7,14 @@ that it finds, and doubles the time between its tries to reconnect, up to minute
 from contextlib import suppress
 from typing import Any
 
+from django.conf import settings
 from django.db.backends.postgresql import base
 from django.db.backends.utils import CursorWrapper
-from psycopg import Cursor, OperationalError, connect
+from django.dispatch import receiver
+from psycopg import Connection, Cursor, OperationalError, connect
+from psycopg.pq import TransactionStatus
+
+from portal.core.signals import web_starting
 
 # libpq would wait for a silent host for as long as the system does, which is minutes or for ever.
 PATIENCE = {
@@ -19,7 +24,32 @@ PATIENCE = {
     "keepalives_count": 3,
     "tcp_user_timeout": 25_000,
 }
+# Left to itself, the server would keep the locks of a host that has lost power for two hours.
+SERVERS_PATIENCE = "-c tcp_keepalives_idle=10 -c tcp_keepalives_interval=5 -c tcp_user_timeout=25000"
+POOL = {"min_size": 1, "max_size": 10, "timeout": 10}
 MOST_PREPARED = 200
+# Seconds. Keepalives notice only a host that is gone: the system of a server that hangs still answers for it.
+CHECK_WITHIN = 5.0
+ANSWER_REQUESTS_WITHIN = 60.0
+
+
+class Impatient(Connection):
+    """libpq has no limit on waiting for an answer. Workers and commands need none, as their statements may be long."""
+
+    patience: float | None = None
+
+    def wait(self, *arguments: Any, timeout: float | None = None, **options: Any) -> Any:
+        try:
+            return super().wait(*arguments, timeout=self.patience if timeout is None else timeout, **options)  # type: ignore[misc]
+        except OperationalError as error:
+            if not error.sqlstate and self.pgconn.transaction_status == TransactionStatus.ACTIVE:
+                self.pgconn.finish()  # The answer may yet come, so it is of no use for another statement.
+            raise
+
+
+@receiver(web_starting)
+def _limit_waiting(**kwargs: Any) -> None:
+    Impatient.patience = ANSWER_REQUESTS_WITHIN
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -27,8 +57,14 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     _connection_pools: dict[str, Any]
 
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.settings_dict["OPTIONS"]["pool"] = POOL | {"connection_class": Impatient}
+
     def get_connection_params(self) -> dict[str, Any]:
-        return PATIENCE | super().get_connection_params() | {"prepare_threshold": 1}
+        given = super().get_connection_params()
+        ours = {"application_name": settings.PROCESS_NAME, "prepare_threshold": 1}
+        return PATIENCE | given | ours | {"options": f"{SERVERS_PATIENCE} {given.get('options', '')}"}
 
     def preparing_cursor(self) -> CursorWrapper:
         """For `portal.core.prepared`: the server keeps the plan, which takes it longer to make than to follow.
@@ -57,11 +93,13 @@ class DatabaseWrapper(base.DatabaseWrapper):
         assert pool
         try:
             taken = super().get_new_connection(conn_params)
+            taken.patience = CHECK_WITHIN
             pool.check_connection(taken)
+            del taken.patience
         except OperationalError:
             # Where one connection is dead the others are too. The next request that gets through opens a new pool.
             if self._connection_pools.get(self.alias) is pool:
                 self._connection_pools.pop(self.alias, None)
-            pool.close()
+            pool.close(timeout=0)
             raise
         return taken

@@ -13,11 +13,13 @@ from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 
-from portal.core.errors import DomainError, Forbidden, Invalid, NotFound, ServerError, TooLarge
+from portal.core.errors import Conflict, DomainError, Forbidden, Invalid, NotFound, ServerError, TooLarge
 from portal.core.outages import outage_behind
 from portal.core.web.replies import wants_fragment
 
 logger = logging.getLogger(__name__)
+
+DUPLICATE_ROW, VANISHED_ROW = "23505", "23503"  # PostgreSQL's codes
 
 
 class RefusalMiddleware(MiddlewareMixin):
@@ -34,13 +36,20 @@ class RefusalMiddleware(MiddlewareMixin):
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, DomainError):
-            if not (outage := outage_behind(error)):
+            if not (passing := outage_behind(error) or _lost_race(error)):
                 return None
             logger.warning("%s %s was not served: %s", request.method, request.path, error)
-            return refusal(request, outage)
+            return refusal(request, passing)
         if isinstance(error, Forbidden | NotFound) and not request.user.is_authenticated:
             return redirect_to_login(request.get_full_path())
         return refusal(request, error)
+
+
+def _lost_race(error: Exception) -> Conflict | None:
+    """On SQLite writers take turns. On PostgreSQL two can pass one check, as when a button is pressed twice."""
+    if getattr(error.__cause__, "sqlstate", None) in (DUPLICATE_ROW, VANISHED_ROW):
+        return Conflict(_("Another request changed this at the same moment. Reload to see how it stands."))
+    return None
 
 
 def refusal(request: HttpRequest, error: DomainError) -> HttpResponse:
