@@ -21,7 +21,7 @@ FROM python:3.11-slim
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends fonts-noto-cjk \
     && rm -rf /var/lib/apt/lists/*
-RUN useradd --system --uid 900 studyshelf && install -d -m 700 -o studyshelf /var/lib/studyshelf
+RUN useradd --system --uid 900 studyshelf && install -d -m 700 -o studyshelf /var/lib/studyshelf /srv/studyshelf
 COPY --from=build /opt/studyshelf /opt/studyshelf
 ENV PATH=/opt/studyshelf/bin:$PATH STUDYSHELF_HOME=/var/lib/studyshelf
 USER studyshelf

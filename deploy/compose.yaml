@@ -1,4 +1,4 @@
-# Two web hosts and two worker hosts on PostgreSQL, Redis and an S3 store, behind nginx. See docs/deployment.md.
+# Two web hosts and two worker hosts on PostgreSQL, Redis and one volume of files, behind nginx. See docs/deployment.md.
 name: studyshelf
 
 x-portal: &portal
@@ -8,7 +8,7 @@ x-portal: &portal
   environment:
     DATABASE_URL: postgres://studyshelf:${DATABASE_PASSWORD:?Set it in deploy/.env}@database/studyshelf
     REDIS_URL: redis://redis:6379/0
-    STORAGE_URL: s3+http://studyshelf:${STORE_PASSWORD:?Set it in deploy/.env}@store:8333/studyshelf
+    STORAGE_URL: file:///srv/studyshelf
     STUDYSHELF_URL: ${STUDYSHELF_URL:?Set it in deploy/.env}
     STUDYSHELF_SECRET_KEY: ${STUDYSHELF_SECRET_KEY:?Set it in deploy/.env}
     STUDYSHELF_TIME_ZONE: ${STUDYSHELF_TIME_ZONE:-UTC}
@@ -16,7 +16,6 @@ x-portal: &portal
   depends_on:
     database: { condition: service_healthy }
     redis: { condition: service_started }
-    bucket: { condition: service_completed_successfully }
 
 x-web: &web
   <<: *portal
@@ -25,24 +24,21 @@ x-web: &web
     test: [CMD, python, -c, "from urllib.request import urlopen; urlopen('http://127.0.0.1:8000/healthz')"]
     start_period: 15m # a new host first builds its index
 
-x-store-key: &store-key
-  AWS_ACCESS_KEY_ID: studyshelf
-  AWS_SECRET_ACCESS_KEY: ${STORE_PASSWORD}
-
 services:
   web-1:
     <<: *web
-    volumes: [web-1:/var/lib/studyshelf]
+    volumes: [web-1:/var/lib/studyshelf, files:/srv/studyshelf]
     networks: { default: { ipv4_address: 172.29.0.11 } }
 
   web-2:
     <<: *web
-    volumes: [web-2:/var/lib/studyshelf]
+    volumes: [web-2:/var/lib/studyshelf, files:/srv/studyshelf]
     networks: { default: { ipv4_address: 172.29.0.12 } }
 
   workers:
     <<: *portal
     command: [serve, --only, workers]
+    volumes: [files:/srv/studyshelf]
     deploy: { replicas: 2 }
 
   nginx:
@@ -77,29 +73,6 @@ services:
     restart: unless-stopped
     command: [redis-server, --save, ""]
 
-  # Only its S3 port asks for a key, so only that one is open to the other containers.
-  store:
-    image: chrislusf/seaweedfs:4.18
-    restart: unless-stopped
-    command: >-
-      server -dir=/data -volume.max=0 -master.volumeSizeLimitMB=1024 -master.telemetry=false
-      -ip=127.0.0.1 -s3 -s3.ip.bind=0.0.0.0 -s3.port.iceberg=0
-    environment: *store-key
-    volumes: [store:/data]
-
-  bucket:
-    build: { context: .., dockerfile: deploy/Dockerfile }
-    restart: on-failure
-    depends_on: [store]
-    environment: *store-key
-    entrypoint: [python, -c]
-    command:
-      - |
-        import boto3
-        s3 = boto3.client("s3", endpoint_url="http://store:8333", region_name="us-east-1")
-        if not s3.list_buckets()["Buckets"]:
-            s3.create_bucket(Bucket="studyshelf")
-
 configs:
   hosts:
     content: |
@@ -114,6 +87,6 @@ networks:
 
 volumes:
   database:
-  store:
+  files:
   web-1:
   web-2:

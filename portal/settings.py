@@ -13,8 +13,8 @@ from django.core.exceptions import ImproperlyConfigured
 from jinja2 import ChainableUndefined
 from tzlocal import get_localzone_name
 
-from portal.core.home import DEMO_MARK, home_folder, kept_secret
-from portal.core.storage_url import bucket_options
+from portal.core.home import DEMO_MARK, home_folder, kept_secret, private_folder
+from portal.core.storage_url import bucket_options, shared_folder
 
 HOME = home_folder()
 DEMO = (HOME / DEMO_MARK).exists()
@@ -30,7 +30,7 @@ _assets = _package if (_package / "templates").is_dir() else _package.parent
 # Address and security
 
 DEBUG = env.bool("STUDYSHELF_DEBUG", False)
-SECRET_KEY = env.str("STUDYSHELF_SECRET_KEY", "") or kept_secret("secret-key")
+SECRET_KEY = env.str("STUDYSHELF_SECRET_KEY", "") or kept_secret(HOME / "secret-key")
 PUBLIC_URL = env.str("STUDYSHELF_URL", "").rstrip("/")
 _public = urlsplit(PUBLIC_URL)
 if PUBLIC_URL and (_public.scheme not in ("http", "https") or not _public.hostname or _public.path):
@@ -131,8 +131,10 @@ CACHES = {
     else {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 10_000}}
 }
 
-MEDIA_ROOT = home_folder("files")
-BUCKET = bucket_options(env.str("STORAGE_URL")) if "STORAGE_URL" in env.ENVIRON else None
+_storage = env.str("STORAGE_URL", "")
+SHARED_FOLDER = shared_folder(_storage)
+BUCKET = bucket_options(_storage) if _storage and not SHARED_FOLDER else None
+MEDIA_ROOT = private_folder(SHARED_FOLDER or HOME, "files", named_by="STORAGE_URL")
 STORAGES = {
     "default": {"BACKEND": "portal.core.bucket.Bucket", "OPTIONS": BUCKET}
     if BUCKET
@@ -140,7 +142,7 @@ STORAGES = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 # On the same disk as the files, so that a finished upload is moved rather than copied.
-FILE_UPLOAD_TEMP_DIR = home_folder("incoming")
+FILE_UPLOAD_TEMP_DIR = private_folder(SHARED_FOLDER or HOME, "incoming", named_by="STORAGE_URL")
 LARGEST_FILE = env.int("STUDYSHELF_LARGEST_FILE_MB", 4096) * 2**20
 UPLOAD_QUOTA = env.int("STUDYSHELF_QUOTA_MB", 51200) * 2**20
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from django.conf import settings
 from platformdirs import user_data_path
 
 from portal.core.errors import Conflict, Invalid
@@ -20,14 +21,16 @@ UNTOUCHED_FOR = 24 * 3600  # seconds; far longer than any upload takes
 def home_folder(*inside: str) -> Path:
     """STUDYSHELF_HOME (or the user's data folder), or a folder in it. Made on first use, for its owner alone."""
     home = Path(os.environ.get("STUDYSHELF_HOME") or user_data_path("studyshelf")).expanduser().resolve()
-    folder = home.joinpath(*inside)
+    return private_folder(home, *inside, named_by="STUDYSHELF_HOME")
+
+
+def private_folder(root: Path, *inside: str, named_by: str) -> Path:
+    folder = root.joinpath(*inside)
     try:
-        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        root.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
-        raise Invalid(
-            f"Cannot use {folder}: {error.strerror}. Set STUDYSHELF_HOME to another folder."
-        ) from None
+        raise Invalid(f"Cannot use {folder}: {error.strerror}. Set {named_by} to another folder.") from None
     return folder
 
 
@@ -42,19 +45,18 @@ def home_lock(name: str, *, wait: bool = False) -> Iterator[None]:
         yield
 
 
-def kept_secret(name: str) -> str:
-    """Random on first use, and the same in this home ever after."""
-    path = home_folder() / name
-    with home_lock(name, wait=True):
-        if not path.exists() or not path.read_text():
-            path.touch(mode=0o600)
-            path.write_text(secrets.token_urlsafe(50))
-        return path.read_text()
+def kept_secret(path: Path) -> str:
+    """Random on first use, and the same ever after."""
+    with open(path, "r+", opener=lambda name, flags: os.open(name, flags | os.O_CREAT, 0o600)) as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        if not (secret := file.read()):
+            file.write(secret := secrets.token_urlsafe(50))
+        return secret
 
 
 def tidy_home() -> None:
-    """What dead uploads left on this host, and its copies of files that nobody reads any more."""
-    for folder in (home_folder("incoming"), home_folder("cache", "files")):
+    """What dead uploads left, and this host's copies of files that nobody reads any more."""
+    for folder in (Path(str(settings.FILE_UPLOAD_TEMP_DIR)), home_folder("cache", "files")):
         for path in folder.iterdir():
             with suppress(FileNotFoundError):
                 if path.stat().st_mtime < time.time() - UNTOUCHED_FOR:

@@ -1,11 +1,17 @@
 """Reading STORAGE_URL."""
 
+from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
 SCHEMES = {"s3": "https", "s3+http": "http"}
+
+
+def shared_folder(url: str) -> Path | None:
+    """The folder of file:///path."""
+    return Path(unquote(url.removeprefix("file://"))) if url.startswith("file:///") else None
 
 
 def bucket_options(url: str) -> dict[str, Any]:
@@ -29,7 +35,8 @@ def bucket_options(url: str) -> dict[str, Any]:
         is_sound = False
     if not is_sound:
         raise ImproperlyConfigured(
-            "STORAGE_URL must look like s3://key:secret@host/bucket?region=name, with any / in the secret as %2F."
+            "STORAGE_URL must look like s3://key:secret@host/bucket?region=name, with any / in the secret as %2F, "
+            "or like file:///srv/studyshelf."
         )
     return {
         "endpoint_url": f"{SCHEMES[parts.scheme]}://{parts.netloc.rpartition('@')[2].lower()}",

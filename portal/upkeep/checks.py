@@ -2,7 +2,6 @@
 
 import hashlib
 import secrets
-import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -19,7 +18,7 @@ from portal.core import broker
 from portal.core.errors import Conflict, DomainError, Unavailable
 from portal.core.storage import side_by_side
 from portal.upkeep.common_settings import require_common_settings
-from portal.upkeep.status import portal_status
+from portal.upkeep.status import free_bytes, portal_status
 from portal.upkeep.upgrading import migrate_home
 from resources.models import StoredFile, Version
 from search.selectors.health import index_damage, index_lag
@@ -150,9 +149,10 @@ def check_storage() -> Iterator[Fault]:
         )
     except OSError as error:
         yield Fault(f"Files cannot be stored: {error}", f"Make {settings.MEDIA_ROOT} writable.")
-    if (free := shutil.disk_usage(settings.HOME).free) < LEAST_FREE_BYTES:
+    if (free := free_bytes()) < LEAST_FREE_BYTES:
         yield Fault(
-            f"Only {free // 2**20} MB are free on the home folder's disk.", "Make room, or move the folder."
+            f"Only {free // 2**20} MB are free for the home folder or the files.",
+            "Make room, or move the folder.",
         )
 
 

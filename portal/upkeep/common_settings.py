@@ -1,6 +1,7 @@
 """What all of a portal's hosts must be given alike. The database remembers what the first one had."""
 
 import hashlib
+from pathlib import Path
 
 from django.conf import settings
 from django.core.files.storage import default_storage
@@ -18,7 +19,7 @@ FILES, SECRET_KEY, TIME_ZONE = "files", "secret key", "time zone"
 IF_MEANT = "If the change is meant, stop every host and run `studyshelf adopt_settings`."
 REFUSALS = {
     FILES: "This host would keep files in {here}, but the portal keeps them in {common}.\n"
-    "Give every host the same STORAGE_URL.",
+    "Give every host the same STORAGE_URL and, if that names a folder, the same folder there.",
     SECRET_KEY: "This host has another secret key than the portal, so sign-ins and links would work only at times.\n"
     "Give every host the same STUDYSHELF_SECRET_KEY. If the first had none, it is in its home folder, in secret-key.",
     TIME_ZONE: "This host's days start by {here} time, but the portal's by {common} time.\n"
@@ -50,10 +51,10 @@ def _be_the_first(here: dict[str, str]) -> dict[str, str]:
     with portal_lock("common-settings"):
         if not _remembered():
             # Two portals in one place would each sweep away files that the other needs.
-            if settings.BUCKET and any(default_storage.listdir("")):
+            if _named_store() and any(default_storage.listdir("")):
                 raise Conflict(
                     f"This database is new, but {here[FILES]} is not empty, and may be another portal's.\n"
-                    f"Name an empty bucket, or a folder in this one, in STORAGE_URL. {IF_MEANT}"
+                    f"Name an empty bucket or folder in STORAGE_URL. {IF_MEANT}"
                 )
             _remember(here)
         return _remembered()
@@ -69,14 +70,20 @@ def _remember(values: dict[str, str]) -> None:
 
 def _on_this_host() -> dict[str, str]:
     if connection.vendor == "sqlite":  # There is no other host.
-        return {FILES: _bucket_address() or "the home folder"}
-    home = hashlib.sha256(kept_secret("home-id").encode()).hexdigest()[:8]
+        return {FILES: _named_store() or "the home folder"}
     return {
-        FILES: _bucket_address() or f"one machine's home folder (#{home})",
+        FILES: _named_store() or f"one machine's home folder (#{_mark(settings.HOME / 'home-id')})",
         SECRET_KEY: salted_hmac("common settings", "", algorithm="sha256").hexdigest(),
         TIME_ZONE: settings.TIME_ZONE,
     }
 
 
-def _bucket_address() -> str:
+def _named_store() -> str:
+    if folder := settings.SHARED_FOLDER:
+        return f"{folder} (#{_mark(folder / 'folder-id')})"
     return "{endpoint_url}/{bucket_name}/{location}".format(**settings.BUCKET) if settings.BUCKET else ""
+
+
+def _mark(path: Path) -> str:
+    """Tells a folder from another machine's at the same path."""
+    return hashlib.sha256(kept_secret(path).encode()).hexdigest()[:8]

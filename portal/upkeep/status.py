@@ -71,7 +71,7 @@ def portal_status(actor: Actor) -> Status:
         storage=Storage(
             **StoredFile.objects.aggregate(files=Count("pk"), file_bytes=Sum("size", default=0)),
             database_bytes=_database_bytes(),
-            free_bytes=shutil.disk_usage(settings.HOME).free,
+            free_bytes=free_bytes(),
         ),
     )
 
@@ -90,6 +90,10 @@ def settle_failed_job(*, actor: Actor, job_id: int, retry: bool) -> None:
     else:
         this.delete()
     audit.record(actor, "job.retried" if retry else "job.discarded", job.name)
+
+
+def free_bytes() -> int:
+    return min(shutil.disk_usage(folder).free for folder in (settings.HOME, settings.SHARED_FOLDER) if folder)
 
 
 def _failed() -> QuerySet[Job]:

@@ -237,6 +237,34 @@ def test_one_scheduler_acts_and_another_takes_over_when_its_host_dies(campus):
     )
 
 
+def test_hosts_can_share_a_folder_instead_of_a_bucket_but_not_only_its_path(postgres, redis, s3, tmp_path):
+    shared, hosts = tmp_path / "shared", []
+    environment = shared_servers(postgres, redis, s3) | {
+        "STORAGE_URL": f"file://{shared}",
+        "REDIS_URL": redis.url[:-1] + "2",
+    }
+    with ExitStack() as stack:
+        for only in ("web", "workers"):
+            (tmp_path / only).mkdir()
+            hosts.append(host := Portal(tmp_path / only))
+            host.environment |= environment
+            stack.callback(host.stop)
+            host.launch("serve", "--only", only, "--port", "0")
+        web, workers = hosts
+        web.address = web.printed(r"http://127\.0\.0\.1:\d+")
+        (tmp_path / "users.csv").write_text("username,role\nwang,teacher\n")
+        workers.run("import_users", tmp_path / "users.csv")
+        token = workers.token("wang")
+        sent = {"data": {"title": "Notes"}, "files": {"file": ("a.txt", b"convexity")}}
+        requests.post(
+            f"{web.address}/api/v1/resources/", headers={"Authorization": f"Bearer {token}"}, **sent
+        )
+        wait_for(lambda: web.api(token, "search/?q=convexity")["count"])  # The other host has read it.
+    assert not list(tmp_path.glob("*/home/files"))
+    shared.rename(tmp_path / "unmounted")
+    assert "the same folder there" in web.run("token", "wang", check=False).stderr
+
+
 def test_a_backup_of_a_one_machine_portal_restores_onto_the_servers(postgres, redis, s3, tmp_path):
     (tmp_path / "data").mkdir()
     (tmp_path / "data" / "notes.txt").write_text("convexity")
