@@ -4,11 +4,12 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.metadata import PackageNotFoundError, version
 
 import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands
-from django.db import OperationalError
+from django.db import DatabaseError, OperationalError
 
 from portal.core.errors import DomainError
 from portal.core.home import use_demo_home
@@ -33,6 +34,9 @@ def main() -> None:
     # Numeric threads spin while they wait for each other, which on a busy machine makes training many times slower.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     with _errors_in_one_line():
+        if command in ("version", "--version"):  # Django would give its own.
+            sys.stdout.write(f"{version('studyshelf')}\n")
+            return
         if command == "demo":
             use_demo_home(afresh="--reset" in sys.argv)
         django.setup()
@@ -50,9 +54,11 @@ def main() -> None:
 def _errors_in_one_line() -> Iterator[None]:
     try:
         yield
-    except (DomainError, ImproperlyConfigured) as error:
+    except (DomainError, ImproperlyConfigured, PackageNotFoundError) as error:
         sys.exit(f"Error: {error}")
-    except OperationalError as error:
+    except DatabaseError as error:
+        if type(error) not in (OperationalError, DatabaseError):  # The other kinds are bugs.
+            raise
         sys.exit(f"Error: the database cannot be used: {error}. Run `studyshelf doctor`.")
     except KeyboardInterrupt:
         sys.exit(130)

@@ -1,11 +1,15 @@
 """Settings come from the environment; docs/settings.md lists them."""
 
+import logging
 import os
 import re
 import socket
+from collections.abc import Callable
+from ipaddress import ip_address
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
 
 import environ
 from csp.constants import NONE, SELF
@@ -16,12 +20,40 @@ from tzlocal import get_localzone_name
 from portal.core.home import DEMO_MARK, home_folder, kept_secret, private_folder
 from portal.core.storage_url import bucket_options, shared_folder
 
+Value = TypeVar("Value")
+
 HOME = home_folder()
 DEMO = (HOME / DEMO_MARK).exists()
 
 env = environ.Env()
 # The demo lets anyone in as an admin, so it must never reach a real portal's servers or share its secret.
 env.ENVIRON = {name: value for name, value in os.environ.items() if value and not DEMO}
+
+
+def _read(name: str, default: str, parse: Callable[[str], Value], example: str) -> Value:
+    try:
+        return parse(env.str(name, default).strip())
+    except (ValueError, LookupError, OSError):
+        raise ImproperlyConfigured(f"{name} must look like {example}.") from None
+
+
+def _whole_number(text: str) -> int:
+    if not text.isdecimal():
+        raise ValueError(text)
+    return int(text)
+
+
+def _count(name: str, default: int) -> int:
+    return _read(name, str(default), _whole_number, "8: a whole number")
+
+
+def _zone(name: str) -> str:
+    return ZoneInfo(name or get_localzone_name() or "UTC").key
+
+
+def _addresses(text: str) -> list[str]:
+    return [str(ip_address(each)) for each in text.replace(",", " ").split()]
+
 
 _package = Path(__file__).resolve().parent
 # A wheel carries templates, static files and translations inside the package; a checkout has them beside it.
@@ -41,7 +73,9 @@ CSRF_FAILURE_VIEW = "portal.core.web.errors.stale_form"
 # An https address means a proxy in front, which says who the visitor is and how they came.
 _https = _public.scheme == "https"
 ASSUMES_LOCAL_PROXY = _https and "STUDYSHELF_PROXIES" not in env.ENVIRON
-TRUSTED_PROXIES = ["127.0.0.1", "::1"] if ASSUMES_LOCAL_PROXY else env.list("STUDYSHELF_PROXIES", default=[])
+TRUSTED_PROXIES = _read(
+    "STUDYSHELF_PROXIES", "127.0.0.1,::1" if _https else "", _addresses, "10.0.0.1,10.0.0.2"
+)
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _https
 SECURE_REDIRECT_EXEMPT = ["^healthz$"]
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _https else 0
@@ -97,7 +131,7 @@ MIDDLEWARE = [
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "portal.urls"
-WEB_PROCESSES = env.int("STUDYSHELF_WEB_PROCESSES", 0)
+WEB_PROCESSES = _count("STUDYSHELF_WEB_PROCESSES", 0)
 
 # Storage
 
@@ -119,6 +153,8 @@ else:
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL = env.str("REDIS_URL", "")
+if REDIS_URL and not REDIS_URL.startswith(("redis://", "rediss://")):
+    raise ImproperlyConfigured("REDIS_URL must look like redis://host:6379/0.")
 BROKER_FILE = HOME / "broker.sqlite3"
 BROKER_URL = REDIS_URL  # without one, the broker is that file
 CACHES = {
@@ -143,8 +179,8 @@ STORAGES = {
 }
 # On the same disk as the files, so that a finished upload is moved rather than copied.
 FILE_UPLOAD_TEMP_DIR = private_folder(SHARED_FOLDER or HOME, "incoming", named_by="STORAGE_URL")
-LARGEST_FILE = env.int("STUDYSHELF_LARGEST_FILE_MB", 4096) * 2**20
-UPLOAD_QUOTA = env.int("STUDYSHELF_QUOTA_MB", 51200) * 2**20
+LARGEST_FILE = _count("STUDYSHELF_LARGEST_FILE_MB", 4096) * 2**20
+UPLOAD_QUOTA = _count("STUDYSHELF_QUOTA_MB", 51200) * 2**20
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20
@@ -246,7 +282,7 @@ LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 FORMAT_MODULE_PATH = ["portal.formats"]
 LOCALE_PATHS = [_assets / "locale"]
 LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
-TIME_ZONE = env.str("STUDYSHELF_TIME_ZONE", "") or get_localzone_name() or "UTC"
+TIME_ZONE = _read("STUDYSHELF_TIME_ZONE", "", _zone, "Asia/Shanghai")
 
 # API
 
@@ -281,12 +317,15 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }
 
+_level = _read(
+    "STUDYSHELF_LOG_LEVEL", "WARNING", lambda name: logging.getLevelNamesMapping()[name.upper()], "INFO"
+)
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"()": "portal.core.logs.Formatter"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["console"], "level": env.str("STUDYSHELF_LOG_LEVEL", "WARNING").upper()},
+    "root": {"handlers": ["console"], "level": _level},
     "loggers": {
         "django": {"handlers": []},
         "django.request": {"level": "ERROR"},

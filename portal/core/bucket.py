@@ -10,7 +10,7 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from typing import IO, Any
@@ -31,6 +31,14 @@ logger = logging.getLogger(__name__)
 QUIET_AFTER_FAULT = 3.0
 PART = 16 * 2**20
 PARTS_AT_ONCE = 4
+
+
+def _with_faults_told(name: str) -> Callable[..., Any]:
+    def method(self: "Bucket", *arguments: Any) -> Any:
+        with self.faults_told():
+            return getattr(S3Storage, name)(self, *arguments)
+
+    return method
 
 
 class Bucket(S3Storage):
@@ -102,29 +110,8 @@ class Bucket(S3Storage):
     def _open(self, name: str, mode: str = "rb") -> File:
         return File(self.open_stretch(name), name)
 
-    def _save(self, name: str, content: File) -> str:
-        with self.faults_told():
-            return super()._save(name, content)
-
-    def delete(self, name: str) -> None:
-        with self.faults_told():
-            super().delete(name)
-
-    def exists(self, name: str) -> bool:
-        with self.faults_told():
-            return super().exists(name)
-
-    def listdir(self, name: str) -> tuple[list[str], list[str]]:
-        with self.faults_told():
-            return super().listdir(name)
-
-    def size(self, name: str) -> int:
-        with self.faults_told():
-            return super().size(name)
-
-    def get_modified_time(self, name: str) -> datetime:
-        with self.faults_told():
-            return super().get_modified_time(name)
+    _save, delete, exists = map(_with_faults_told, ("_save", "delete", "exists"))
+    listdir, size, get_modified_time = map(_with_faults_told, ("listdir", "size", "get_modified_time"))
 
     @contextmanager
     def faults_told(self) -> Iterator[None]:

@@ -40,7 +40,7 @@ def work(queue: str, when_idle: Callable[[], None] = lambda: None) -> None:
         while True:
             time.sleep(OVERDUE_AFTER.total_seconds())
             with one_at_a_time, _surviving():
-                if _due(queue).filter(due_at__lt=timezone.now() - OVERDUE_AFTER).exists():
+                if due_jobs(queue).filter(due_at__lt=timezone.now() - OVERDUE_AFTER).exists():
                     drain(queue)
                 else:
                     when_idle()
@@ -60,9 +60,9 @@ def drain(queue: str) -> int:
 
 
 def claim(queue: str) -> Job | None:
-    while due := _due(queue).order_by("due_at", "pk").first():
+    while due := due_jobs(queue).order_by("due_at", "pk").first():
         # Still due, too: a periodic job that another worker has run meanwhile has the same count again.
-        unclaimed = _due(queue).filter(pk=due.pk, attempts=due.attempts)
+        unclaimed = due_jobs(queue).filter(pk=due.pk, attempts=due.attempts)
         if unclaimed.update(attempts=due.attempts + 1, due_at=timezone.now() + LEASE):
             due.attempts += 1
             return due
@@ -76,7 +76,7 @@ def sweep() -> None:
     """
     now = timezone.now()
     for queue in QUEUES:
-        forgotten = _due(queue).filter(Q(nudged_at=None) | Q(nudged_at__lt=now - NUDGE_AGAIN_AFTER))
+        forgotten = due_jobs(queue).filter(Q(nudged_at=None) | Q(nudged_at__lt=now - NUDGE_AGAIN_AFTER))
         if forgotten.exists():
             for _ in range(min(forgotten.update(nudged_at=now), broker.MOST_NUDGES)):
                 broker.nudge(queue)
@@ -120,7 +120,7 @@ def _surviving() -> Iterator[None]:
         close_old_connections()
 
 
-def _due(queue: str) -> QuerySet[Job]:
+def due_jobs(queue: str) -> QuerySet[Job]:
     return Job.objects.filter(queue=queue, has_failed=False, due_at__lte=timezone.now())
 
 

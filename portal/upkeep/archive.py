@@ -8,7 +8,7 @@ import hashlib
 import json
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
@@ -49,6 +49,13 @@ def add_member(archive: ZipFile, manifest: Manifest, name: str, content: Iterabl
 
 def add_manifest(archive: ZipFile, manifest: Manifest) -> None:
     archive.writestr(MANIFEST, json.dumps(asdict(manifest), indent=1))
+
+
+def is_backup(path: Path) -> bool:
+    """By its list of members. An office document is a ZIP too."""
+    with suppress(BadZipFile, OSError), ZipFile(path) as archive:
+        return {MANIFEST, f"{TABLES}accounts.User.jsonl"} <= set(archive.namelist())
+    return False
 
 
 @contextmanager

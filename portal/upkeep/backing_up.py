@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO
-from zipfile import ZipFile, is_zipfile
+from zipfile import ZipFile
 
 from django.apps import apps
 from django.core.files.storage import default_storage
@@ -22,7 +22,16 @@ from accounts.actors import Actor, require_system
 from portal.core import audit, jobs
 from portal.core.errors import Invalid
 from portal.core.storage import side_by_side
-from portal.upkeep.archive import FILES, ROWS_A_LINE, TABLES, Manifest, add_manifest, add_member, chunks
+from portal.upkeep.archive import (
+    FILES,
+    ROWS_A_LINE,
+    TABLES,
+    Manifest,
+    add_manifest,
+    add_member,
+    chunks,
+    is_backup,
+)
 from portal.upkeep.upgrading import OUR_APPS
 from resources.models import StoredFile
 
@@ -48,7 +57,7 @@ class Backup:
 def back_up(*, actor: Actor, path: Path) -> Backup:
     """The file appears whole or not at all, readable by its owner alone."""
     require_system(actor)
-    if path.exists() and not is_zipfile(path):
+    if path.exists() and not is_backup(path):
         raise Invalid(f"{path} exists and is not a backup. Choose another name.")
     try:
         with TemporaryDirectory(dir=path.parent, prefix=".backup-") as scratch:

@@ -16,6 +16,7 @@ from portal.core import audit, heartbeats
 from portal.core.errors import NotFound
 from portal.core.jobs import QUEUES
 from portal.core.models import Job
+from portal.core.worker import due_jobs
 from recommender.models import Run
 from resources.models import StoredFile
 from search.selectors.health import IndexStatus, index_lag, index_status
@@ -57,8 +58,9 @@ def portal_status(actor: Actor) -> Status:
         return [beat.process for beat in living if beat.duty == duty]
 
     def queue(name: str) -> Queue:
-        due = Job.objects.filter(queue=name, has_failed=False, due_at__lte=timezone.now())
-        return Queue(name, on_duty(name), **due.aggregate(waiting=Count("pk"), waiting_since=Min("due_at")))
+        return Queue(
+            name, on_duty(name), **due_jobs(name).aggregate(waiting=Count("pk"), waiting_since=Min("due_at"))
+        )
 
     return Status(
         schedulers=on_duty(heartbeats.SCHEDULER),

@@ -23,6 +23,7 @@ Migration = tuple[str, str]
 
 def migrate_home() -> None:
     with portal_lock("migrate"):
+        _claim_home()
         executor = MigrationExecutor(connection)
         applied = executor.loader.applied_migrations
         refuse_if_newer(executor.loader, applied, what="This portal’s database")
@@ -48,6 +49,19 @@ def refuse_if_newer(loader: MigrationLoader, migrations: Collection[Migration], 
 
 def safety_copy_path(occasion: str, suffix: str) -> Path:
     return home_folder("backups") / f"before-{occasion}-{timezone.localtime():%Y%m%d-%H%M%S}{suffix}"
+
+
+def _claim_home() -> None:
+    """Or a command that was not given DATABASE_URL would work on a new, empty portal, and back that up."""
+    mark = home_folder() / "on-postgresql"
+    if connection.vendor == "postgresql":
+        mark.touch()
+    elif not (file := Path(connection.settings_dict["NAME"])).exists():
+        if mark.exists():
+            raise Conflict(
+                f"The portal in {mark.parent} is on PostgreSQL. Set DATABASE_URL, or another STUDYSHELF_HOME."
+            )
+        file.touch(mode=0o600)  # SQLite would let others read it, in a home folder that was made beforehand.
 
 
 def _copy_database() -> Path:

@@ -66,11 +66,17 @@ def test_no_child_outlives_a_killed_supervisor(portal):
         ("STUDYSHELF_URL", "shelf.example.edu"),
         ("DATABASE_URL", "mysql://host/db"),
         ("STORAGE_URL", "/srv/files"),
+        ("REDIS_URL", "localhost:6379"),
+        ("STUDYSHELF_QUOTA_MB", "50 GB"),
+        ("STUDYSHELF_TIME_ZONE", "Beijing"),
+        ("STUDYSHELF_PROXIES", "nginx"),
+        ("STUDYSHELF_LOG_LEVEL", "loud"),
+        ("OIDC_ISSUER", "http://127.0.0.2"),
     ],
 )
 def test_a_wrong_setting_is_named_in_one_line(portal, variable, value):
     portal.environment[variable] = value
-    (line,) = portal.run("serve", check=False).stderr.splitlines()
+    (line,) = portal.run("check", check=False).stderr.splitlines()
     assert variable in line
 
 

@@ -200,6 +200,11 @@ def test_a_host_that_would_misbehave_is_refused_with_the_cause(campus, tmp_path,
     assert (cause in said, variable in said, "Traceback" in said) == (True, True, False)
 
 
+def test_a_command_without_the_database_does_not_start_an_empty_portal_on_a_host(campus):
+    host = campus.host(campus.webs[0].folder, DATABASE_URL="")
+    assert "is on PostgreSQL" in host.run("backup", "empty.zip", check=False).stderr
+
+
 def test_settings_are_not_changed_under_hosts_that_run(campus, tmp_path):
     host = campus.host(tmp_path, STUDYSHELF_SECRET_KEY="another")
     assert "Stop it on every host" in host.run("adopt_settings", check=False).stderr

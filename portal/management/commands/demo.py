@@ -23,7 +23,6 @@ class Command(serve.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         if not settings.DEMO:
             raise CommandError("Run this as `studyshelf demo`, which gives it a home of its own.")
-        # Anyone who reaches the demo can be its admin, so it stays on this machine.
         super().handle(*args, host="127.0.0.1", only=None, workers=1, **options)
 
     def prepare(self, supervisor: Supervisor) -> None:

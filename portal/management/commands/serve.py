@@ -48,7 +48,12 @@ class Command(BaseCommand):
             raise CommandError(
                 "--only needs DATABASE_URL and REDIS_URL, through which the hosts work together."
             )
-        if settings.ASSUMES_LOCAL_PROXY and only != WORKERS and host not in ("localhost", "127.0.0.1", "::1"):
+        is_on_network = only != WORKERS and host not in ("localhost", "127.0.0.1", "::1")
+        if settings.DEMO and is_on_network:
+            raise CommandError(
+                f"{settings.HOME} is the demo's home, where anyone can be an admin. Leave out --host."
+            )
+        if settings.ASSUMES_LOCAL_PROXY and is_on_network:
             raise CommandError(
                 f"A proxy that reaches {host} from another machine would not be believed that a request came by "
                 "https, and every page would redirect for ever. Give its address in STUDYSHELF_PROXIES."

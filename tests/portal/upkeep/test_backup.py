@@ -149,7 +149,12 @@ def test_a_missing_file_is_reported_and_the_rest_is_still_backed_up(resource, tm
     assert sum(name.startswith("files/") for name in ZipFile(tmp_path / "backup.zip").namelist()) == 1
 
 
-def test_a_backup_never_replaces_another_kind_of_file(tmp_path):
+def test_a_backup_replaces_an_earlier_one_but_never_another_kind_of_file(tmp_path):
     (tmp_path / "thesis.txt").write_text("Years of work")
-    with pytest.raises(Invalid, match="not a backup"):
-        call_command("backup", tmp_path / "thesis.txt")
+    with ZipFile(tmp_path / "thesis.docx", "w") as document:
+        document.writestr("word/document.xml", "Years of work")
+    for name in ("thesis.txt", "thesis.docx"):
+        with pytest.raises(Invalid, match="not a backup"):
+            call_command("backup", tmp_path / name)
+    for _ in range(2):
+        call_command("backup", tmp_path / "backup.zip")
