@@ -5,6 +5,7 @@ x-portal: &portal
   build: { context: .., dockerfile: deploy/Dockerfile }
   init: true
   restart: unless-stopped
+  env_file: .env
   environment:
     DATABASE_URL: postgres://studyshelf:${DATABASE_PASSWORD:?Set it in deploy/.env}@database/studyshelf
     REDIS_URL: redis://redis:6379/0

@@ -5,6 +5,7 @@ import os
 import re
 import socket
 from collections.abc import Callable
+from hashlib import sha256
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Any, TypeVar
@@ -155,12 +156,15 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 REDIS_URL = env.str("REDIS_URL", "")
 if REDIS_URL and not REDIS_URL.startswith(("redis://", "rediss://")):
     raise ImproperlyConfigured("REDIS_URL must look like redis://host:6379/0.")
+# Portals that share a Redis must not read each other's cached answers, or take each other's nudges.
+REDIS_PREFIX = sha256(f"{SECRET_KEY} {DATABASES['default']['NAME']}".encode()).hexdigest()[:12]
 BROKER_FILE = HOME / "broker.sqlite3"
 BROKER_URL = REDIS_URL  # without one, the broker is that file
 CACHES = {
     "default": {
         "BACKEND": "portal.core.cache.Cache",
         "LOCATION": REDIS_URL,
+        "KEY_PREFIX": REDIS_PREFIX,
         "OPTIONS": {"socket_connect_timeout": 1, "socket_timeout": 1},
     }
     if REDIS_URL

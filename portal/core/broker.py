@@ -30,6 +30,7 @@ REDIS_PATIENCE = {"socket_connect_timeout": 1, "socket_timeout": 3}
 def celery_app() -> "Celery":
     from celery import Celery
 
+    for_redis = REDIS_PATIENCE | {"global_keyprefix": f"{settings.REDIS_PREFIX}:"}
     # The Django fix-up would put the current folder on sys.path, where it can shadow our packages.
     app = Celery("studyshelf", broker=settings.BROKER_URL or "localhost", fixups=[])
     app.conf.update(
@@ -44,7 +45,7 @@ def celery_app() -> "Celery":
         broker_connection_max_retries=None,
         broker_channel_error_retry=True,  # as when Redis is out of memory, or has become a replica
         broker_connection_timeout=1,
-        broker_transport_options={"max_retries": 0} | (REDIS_PATIENCE if settings.REDIS_URL else {}),
+        broker_transport_options={"max_retries": 0} | (for_redis if settings.REDIS_URL else {}),
     )
     return app
 

@@ -26,6 +26,7 @@ from portal.imports.roster_rows import courses_in, is_total, profile_in
 from portal.imports.welcome import ask_for_welcome_mail
 
 PROFILE = ("name", "email", "major", "year")
+FEW_LEAVERS = 10  # so many may outnumber the rows of a tiny campus
 
 
 @dataclass(frozen=True)
@@ -142,7 +143,7 @@ class _Planner:
     def leavers(self, rows: int) -> list[Line]:
         if not rows or self.named < rows:
             raise Invalid(_("Leavers can be suspended only when every row has a readable username."))
-        return [
+        leavers = [
             Line(
                 None,
                 user["username"],
@@ -154,6 +155,13 @@ class _Planner:
             for key, user in self.accounts.items()
             if user["role_id"] == Role.STUDENT and user["is_active"] and key not in self.first_rows
         ]
+        if len(leavers) > max(rows, FEW_LEAVERS):
+            message = _(
+                "This would suspend %(count)d students, more than the file lists. "
+                "Use the whole campus’s roster, or suspend them under Accounts."
+            )
+            raise Invalid(message % {"count": len(leavers)})
+        return leavers
 
     def _username_key(self, line: Line) -> str:
         try:

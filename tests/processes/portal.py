@@ -118,7 +118,7 @@ class Portal:
 @contextmanager
 def portal_in(folder):
     portal = Portal(folder)
-    with _own_servers(portal.environment):
+    with _own_database(portal.environment):
         try:
             yield portal
         finally:
@@ -126,11 +126,7 @@ def portal_in(folder):
 
 
 @contextmanager
-def _own_servers(environment):
-    if redis := environment.get("REDIS_URL"):
-        # Tests that run side by side must not take each other's nudges.
-        number = 1 + int(environment.get("PYTEST_XDIST_WORKER", "gw0")[2:])
-        environment["REDIS_URL"] = urlsplit(redis)._replace(path=f"/{number}").geturl()
+def _own_database(environment):
     if not (server := environment.get("DATABASE_URL")):
         yield
         return

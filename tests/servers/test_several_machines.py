@@ -200,6 +200,13 @@ def test_a_host_that_would_misbehave_is_refused_with_the_cause(campus, tmp_path,
     assert (cause in said, variable in said, "Traceback" in said) == (True, True, False)
 
 
+def test_two_portals_on_one_redis_keep_their_cached_answers_apart(campus, postgres, s3, tmp_path):
+    other = campus.host(tmp_path, DATABASE_URL=postgres.new_database(), STORAGE_URL=s3.new_bucket())
+    script = "from django.core.cache import cache; print(cache.add('answer', 1))"
+    added = [host.run("shell", "--no-imports", "-c", script).stdout.strip() for host in (*campus.webs, other)]
+    assert added == ["True", "False", "True"]
+
+
 def test_a_command_without_the_database_does_not_start_an_empty_portal_on_a_host(campus):
     host = campus.host(campus.webs[0].folder, DATABASE_URL="")
     assert "is on PostgreSQL" in host.run("backup", "empty.zip", check=False).stderr
@@ -244,10 +251,7 @@ def test_one_scheduler_acts_and_another_takes_over_when_its_host_dies(campus):
 
 def test_hosts_can_share_a_folder_instead_of_a_bucket_but_not_only_its_path(postgres, redis, s3, tmp_path):
     shared, hosts = tmp_path / "shared", []
-    environment = shared_servers(postgres, redis, s3) | {
-        "STORAGE_URL": f"file://{shared}",
-        "REDIS_URL": redis.url[:-1] + "2",
-    }
+    environment = shared_servers(postgres, redis, s3) | {"STORAGE_URL": f"file://{shared}"}
     with ExitStack() as stack:
         for only in ("web", "workers"):
             (tmp_path / only).mkdir()
@@ -283,7 +287,7 @@ def test_a_backup_of_a_one_machine_portal_restores_onto_the_servers(postgres, re
 
     (tmp_path / "host").mkdir()
     host = Portal(tmp_path / "host")
-    host.environment |= shared_servers(postgres, redis, s3) | {"REDIS_URL": redis.url[:-1] + "1"}
+    host.environment |= shared_servers(postgres, redis, s3)
     host.run("restore", tmp_path / "backup.zip")
     host.start()
     try:

@@ -135,6 +135,12 @@ def test_nobody_is_suspended_on_the_word_of_an_empty_or_damaged_roster(student, 
         apply(text, suspend_leavers=True)
 
 
+def test_the_list_of_one_class_does_not_suspend_the_rest_of_the_campus():
+    User.objects.bulk_create(User(username=f"s{number}") for number in range(30))
+    with pytest.raises(Invalid, match="would suspend 28 students"):
+        apply("username\ns1\ns2\n", suspend_leavers=True)
+
+
 def test_nobody_grants_more_than_they_hold(admin, teacher):
     clerk = campus.person("clerk", "registry", ["manage_accounts"])
     text = "username,role,email\nann,admin,\nadmin,,mine@example.org\nclerk,student,\nbo,student,\n"
