@@ -8,6 +8,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from portal.core.phrases import listed
 from resources.models import Version
 
 SHORT_FIELDS = ("title", "type", "subject", "tags", "level", "language", "licence", "url", "file_name")
@@ -71,7 +72,7 @@ def _label(name: str) -> str:
 def _shown(version: Version, name: str) -> str:
     display = getattr(version, f"get_{name}_display", None)
     value = display() if display else getattr(version, name)
-    return ", ".join(value) if isinstance(value, list) else str(value or "")
+    return listed(value) if isinstance(value, list) else str(value or "")
 
 
 def _file_text(version: Version) -> str:
