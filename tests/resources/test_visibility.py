@@ -170,6 +170,15 @@ def test_naming_an_audience_in_the_api_does_not_open_it_to_the_campus(teacher, s
     assert titles(student) == ["For all"]
 
 
+def test_a_co_editor_neither_shares_nor_hands_over(teacher, student):
+    second = campus.person("second", role="teacher")
+    resource = campus.resource(teacher, visibility="private", editors=[second])
+    api, path = api_of(second), f"/api/v1/resources/{resource.pk}/"
+    assert api.patch(path, {"title": "Leaked", "visibility": "campus"}).status_code == 403
+    assert api.post(f"{path}transfer/", {"owner": second.pk}).status_code == 403
+    assert (titles(teacher), titles(student)) == (["Bond pricing"], [])
+
+
 def test_handing_over_leaves_the_former_owner_a_co_editor(teacher, student):
     resource, heir = campus.resource(teacher, visibility="private"), campus.person("heir", role="teacher")
     with pytest.raises(Invalid, match="Choose a teacher"):

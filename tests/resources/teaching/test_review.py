@@ -63,6 +63,22 @@ def test_nobody_reviews_what_they_own_or_edit(teacher, reviewer):
     assert not waiting_versions(reviewer).exists()
 
 
+def test_nobody_reviews_a_version_that_they_saved_as_a_co_editor(teacher, reviewer):
+    made = campus.resource(teacher, editors=[reviewer])
+    update_resource(actor=reviewer, resource_id=made.pk, changes={"title": "Mine"})
+    made.shares.all().delete()
+    with pytest.raises(Forbidden, match="someone else"):
+        decided(reviewer, made, 2)
+
+
+def test_a_waiting_file_opens_for_a_reviewer_and_not_for_a_reader(teacher, student, reviewer):
+    made = campus.resource(teacher)
+    decided(reviewer, made, 1)
+    update_resource(actor=teacher, resource_id=made.pk, changes={}, upload=campus.upload())
+    download = f"/api/v1/resources/{made.pk}/download/?version=2"
+    assert [campus.api_of(user).get(download).status_code for user in (reviewer, student)] == [200, 404]
+
+
 def test_a_decision_on_a_replaced_version_is_refused_and_the_note_is_kept(teacher, student, reviewer):
     made = campus.resource(teacher)
     update_resource(actor=teacher, resource_id=made.pk, changes={"title": "Swapped"})
