@@ -151,10 +151,14 @@ def test_hits_sort_by_relevance_date_and_rating(find, student, teacher):
     assert firsts == [["Optics"], ["New"], ["Rated"]]
 
 
-def test_pages_of_results_never_overlap(find, student, teacher):
-    for number in range(60):
-        campus.resource(teacher, f"Optics {number}", description="optics " * (number % 3))
-    assert len({title for page in (1, 2, 3) for title in find(student, "optics", page=page)}) == 60
+def test_pages_of_results_never_overlap(ask, student):
+    Resource.objects.bulk_create(
+        Resource(title=f"Optics {n}", description="optics " * (n % 3), visibility="campus") for n in range(60)
+    )
+    catch_up()
+    assert (
+        len({hit["id"] for page in (1, 2, 3) for hit in ask(student, "optics", page=page)["results"]}) == 60
+    )
 
 
 @pytest.mark.parametrize(

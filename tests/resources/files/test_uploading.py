@@ -17,7 +17,7 @@ from portal.core.models import Job
 from resources.formats.names import propose
 from resources.models import Resource, StoredFile, Subject
 from resources.services.sweeping import sweep_files
-from resources.services.uploading import MOST_ENTRIES_AWAITED, UNPACKING_JOB
+from resources.services.uploading import UNPACKING_JOB
 from tests import campus
 from tests.resources.files import documents
 
@@ -66,8 +66,9 @@ def test_a_zip_that_expands_hugely_or_holds_too_many_files_is_refused_whole(teac
     assert not StoredFile.objects.exists()
 
 
-def test_a_large_zip_is_unpacked_by_a_worker_once_however_often_its_job_runs(teacher, student):
-    entries = {f"Week 1/{n}.txt": "The same" for n in range(MOST_ENTRIES_AWAITED)} | {"Week 2/none.txt": ""}
+def test_a_large_zip_is_unpacked_by_a_worker_once_however_often_its_job_runs(teacher, student, monkeypatch):
+    monkeypatch.setattr("resources.services.uploading.MOST_ENTRIES_AWAITED", 3)
+    entries = {f"Week 1/{n}.txt": "The same" for n in range(3)} | {"Week 2/none.txt": ""}
     course, subject = campus.course(teacher, student), Subject.objects.create(name="Finance")
     audience = {"courses": [course.pk], "release_at": "2020-01-01T00:00Z"}
     fields = {"course": course.pk, "subject": subject.pk, "add_duplicates": True, **audience}
@@ -78,9 +79,9 @@ def test_a_large_zip_is_unpacked_by_a_worker_once_however_often_its_job_runs(tea
     for _ in range(2):
         JOB_TYPES[owed.name].run(**json.loads(owed.arguments))
     made = Resource.objects.visible_to(student).filter(subject=subject, placements__section__title="Week 1")
-    assert made.filter(visibility="private").count() == Resource.objects.count() == MOST_ENTRIES_AWAITED
+    assert made.filter(visibility="private").count() == Resource.objects.count() == 3
     assert [str(each) for each in teacher.notifications.all()] == [
-        "“term.zip” is unpacked. Added: 100. Already there: 0. Failed: 1.",
+        "“term.zip” is unpacked. Added: 3. Already there: 0. Failed: 1.",
         "“Week 2/none.txt” was not added. This file is empty.",
     ]
 

@@ -7,7 +7,6 @@ from whoosh import index, query
 from search.engine.documents import Document
 from search.engine.folders import LAYOUT, Indexes
 from search.engine.keeper import MOST_PENDING, Keeper, rebuild
-from search.engine.writer import FULL
 from tests.search.engine.library import Library
 
 
@@ -109,8 +108,9 @@ def test_a_bulk_import_is_left_to_a_rebuild_and_holds_up_no_fresh_change(tmp_pat
     assert not library.keeper.wants_rebuild
 
 
-def test_a_rebuild_can_keep_large_segments_as_they_are(tmp_path):
-    library = Library(tmp_path, Document(0, "Book", pages=[(1, "word " * (FULL // 4 + 1))]))
+def test_a_rebuild_can_keep_large_segments_as_they_are(tmp_path, monkeypatch):
+    monkeypatch.setattr("search.engine.writer.FULL", 4000)
+    library = Library(tmp_path, Document(0, "Book", pages=[(1, "word " * 1001)]))
     [large] = library.indexes.snapshot().segments
     library.put(Document(2, "Leaflet", "word"))
     rebuild(library.indexes, library, reuse=True)
