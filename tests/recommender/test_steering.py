@@ -4,6 +4,7 @@ from django.utils import timezone
 
 from recommender.tasks.lists import match_goals
 from resources.models import Subject
+from resources.services.sharing import change_audience
 from tests import campus
 from tests.recommender.school import daily, ids, later, results, share_of, shelf
 
@@ -90,6 +91,14 @@ def test_a_dismissed_resource_goes_at_once_and_comes_back_to_its_place(school):
     browser.post(address, {"undo": ""})
     assert ids(daily(api)) == ids(before)
     assert browser.post(address, {"kind": "bored"}).status_code == 400
+
+
+def test_a_dismissed_resource_is_not_named_once_it_may_not_be_seen(teacher, student):
+    api, resource = campus.api_of(student), campus.resource(teacher)
+    api.put(f"/api/v1/resources/{resource.pk}/dismissal/", {"kind": "known"})
+    assert ids(results(api, "me/dismissals")) == [resource.pk]
+    change_audience(actor=teacher, resource_id=resource.pk, visibility="private")
+    assert results(api, "me/dismissals") == []
 
 
 def test_what_reads_like_the_unwanted_falls_and_what_follows_the_known_rises(school, student):

@@ -7,9 +7,9 @@ from sklearn.ensemble import RandomForestRegressor
 
 from recommender.engine.behaviour_windows import Pairs
 from recommender.engine.data import DAY, NONE, Action
-from recommender.engine.forest import Forest
+from recommender.engine.forest import HORIZON, Forest
 from recommender.engine.model import Cause, Settings
-from recommender.engine.trees import Trees
+from recommender.engine.trees import Judges, Trees
 from tests.recommender.engine.datasets import START, dataset
 
 
@@ -64,6 +64,22 @@ def test_it_learns_that_open_plans_get_completed_and_tells_a_newcomer_so():
     _, resources, chances = model.touched_chances(newcomer)
     assert resources.tolist() == [0, 1, 2]
     assert chances[0] > 0.6 > 0.3 > max(chances[1:])
+
+
+def test_of_the_month_that_gives_the_labels_it_learns_only_what_was_completed():
+    data, model = planners()
+    events = data.events
+    late = (events.time > events.time.max() - HORIZON) & (events.action == Action.VIEW)
+    changed = replace(events, action=np.where(late, Action.FAVOURITE, events.action))
+    other = Forest.fit(replace(data, events=changed), Settings())
+    assert late.any()
+    assert other.judges.slopes == pytest.approx(model.judges.slopes)
+
+
+def test_chances_are_true_to_the_rate_of_completion_though_most_other_examples_are_dropped():
+    random = np.random.default_rng(1)
+    features, labels = random.random((3000, 3)), np.arange(3000) % 100 == 0
+    assert Judges.fit(features, labels, random).chance(features).mean() == pytest.approx(0.01, rel=0.2)
 
 
 def test_the_fusion_takes_the_touched_from_the_forest_and_the_rest_from_neighbours():

@@ -65,6 +65,18 @@ def test_logits_follow_the_literal_steps():
         assert logits[student, place] == pytest.approx((x @ w["logit"] + w["logit_bias"])[0])
 
 
+def test_the_evolved_interest_is_added_to_the_first_score_of_the_short_list():
+    w, design = random_weights(), Design(SIZE)
+    model = InterestGRU(7, w, design, np.zeros(2), np.ones(2))
+    student = dataset(1, 7, events=[(0, 3), (0, 5)]).students(np.array([0]))
+    batch = Batch(np.array([[3], [5]]), np.array([0]), np.zeros((1, 2)))
+    logits, _ = judge(w, batch, design, interests(w, batch, design)[0], np.arange(7)[None])
+    first = model.first_logits(Histories.of(student), student.profiles)
+    assert model.score(student, np.ones((1, 7), bool)) == pytest.approx(
+        first + logits - logits.min(), abs=1e-5
+    )
+
+
 @pytest.mark.parametrize("design", [Design(), Design(positions=False, crossing=False)])
 def test_every_gradient_matches_the_numerical_one(design):
     weights, random = random_weights(), np.random.default_rng(2)

@@ -8,7 +8,7 @@ import pytest
 from recommender.engine import robust_mf, rough_cf
 from recommender.engine.lists import recommend
 from recommender.engine.model import Cause, Settings
-from recommender.engine.robust_mf import RobustMF, authority, objectivity
+from recommender.engine.robust_mf import RobustMF, Stars, authority, objectivity
 from recommender.engine.rough_cf import RoughCF
 from tests.recommender.engine.datasets import cohorts
 
@@ -90,3 +90,9 @@ def test_robust_mf_adds_the_literal_neighbour_term_weighted_by_suspicion():
             left = value - factors.estimate(factors.users[[v]], np.array([i]))[0]
             literal[i] += 0.5 * left * trust * (1 - suspicion[v]) / np.sqrt(len(near))
     np.testing.assert_allclose(estimates(model, u), np.clip(literal, 1, 5), atol=1e-4)
+
+
+def test_robust_mf_is_fitted_under_tukeys_loss_and_the_served_stars_are_not():
+    robust, stars = (kind.fit(DATA, Settings()).base.factors for kind in (RobustMF, Stars))
+    assert robust.cutoff * robust.spread == pytest.approx(4.7)
+    assert stars.cutoff == np.inf

@@ -10,9 +10,10 @@ from django.utils import timezone
 from accounts.models import Fusion, Membership, StudyGroup, User
 from accounts.services.groups import remove_member
 from accounts.services.trust import set_trust
-from portal.core.errors import Invalid
+from portal.core.errors import Invalid, NotFound
 from recommender.models import GroupList
 from recommender.selectors import group_picks
+from recommender.services.group_lists import group_list
 from recommender.services.group_plans import plan_resource, vote
 from recommender.services.steering import set_interests
 from resources.models import Placement, Section
@@ -63,6 +64,11 @@ def test_the_list_and_the_plan_hold_only_what_every_member_may_see_when_shown(te
     assert (titles(student, group), titles(friend, group, "plan")) == (["Ours"], ["Common"])
     Membership.objects.create(group=group, user=campus.person("newcomer"))
     assert (titles(student, group), titles(friend, group, "plan")) == (["Ours"], [])
+
+
+def test_the_service_gives_a_groups_list_to_no_outsider(student, admin):
+    with pytest.raises(NotFound):
+        group_list(actor=admin, group=campus.group(student))
 
 
 def test_before_any_model_the_list_starts_from_the_courses_of_those_who_allow_it(teacher, student, friend):

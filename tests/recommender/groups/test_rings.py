@@ -4,7 +4,7 @@ import pytest
 from django.db.models import F
 
 from accounts.actors import SYSTEM
-from accounts.models import User
+from accounts.models import Permission, User
 from portal.core.errors import Conflict, Forbidden
 from portal.core.models import AuditEntry
 from recommender.engine.integrity.findings import Sign
@@ -17,6 +17,7 @@ from recommender.tasks.integrity import watch_for_bursts
 from recommender.web.rings.evidence import in_words
 from resources.models import Action, Event, Rating
 from resources.services.activity import rate_resource
+from resources.services.sharing import change_audience
 from tests import campus
 from tests.recommender.groups.crowds import accounts, honest_campus, push, record
 
@@ -55,6 +56,14 @@ def test_a_ring_stops_counting_before_anyone_decides_and_nobody_is_banned(world,
     assert ring["targets"] == [{"id": world.poor.pk, "title": "Get rich quick", "push": "up"}]
     assert "Their rating is 5.0 out of 5. Everyone else gives 2.0 on average." in ring["evidence"]
     assert sum(ring["timeline"]["by_ring"]) == 12
+
+
+def test_a_moderator_is_not_told_the_title_of_a_target_that_they_may_not_open(world, fakes, teacher):
+    moderator, ring = campus.person("mo", "moderator", [Permission.MODERATE]), Ring.objects.get()
+    change_audience(actor=teacher, resource_id=world.poor.pk, visibility="private")
+    for page in ("/manage/rings/", ring.get_absolute_url()):
+        assert world.poor.title not in campus.browser_of(moderator).get(page).text
+    assert campus.api_of(moderator).get(f"/api/v1/rings/{ring.pk}/").json()["targets"][0]["title"] is None
 
 
 def test_a_class_of_forty_that_loves_one_handout_is_left_alone(world, teacher):
