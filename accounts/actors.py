@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import TypeAlias
 
 from django.contrib.auth.models import AnonymousUser
+from django.utils.functional import empty
 from django.utils.translation import gettext as _
 
 from accounts.models import Permission, User
@@ -22,9 +23,15 @@ SYSTEM = System()
 Actor: TypeAlias = User | AnonymousUser | System
 
 
+def _unwrapped(actor: Actor) -> Actor:
+    """`request.user` is a proxy, through which each attribute is slow to read."""
+    return actor if (behind := vars(actor).get("_wrapped", empty)) is empty else behind
+
+
 def active_user(actor: Actor) -> User | None:
     """The person who is acting, unless they are a visitor, the system or suspended."""
-    return actor if isinstance(actor, User) and actor.is_active else None
+    user = _unwrapped(actor)
+    return user if isinstance(user, User) and user.is_active else None
 
 
 def signed_in(actor: Actor) -> User:

@@ -1,9 +1,15 @@
 """The account behind a request. Its role comes in the same query, since every page asks what the user may do."""
 
+from django.contrib.sessions.models import Session
 from django.db.models import QuerySet
 
 from accounts.models import User
 from portal.core.prepared import now, prepared
+
+
+@prepared
+def live_session(key: str | None) -> QuerySet[Session]:
+    return Session.objects.filter(session_key=key, expire_date__gt=now())
 
 
 @prepared

@@ -12,7 +12,7 @@ VISIBILITY = "visibility"
 
 def bump(name: str) -> None:
     """Call inside the transaction that makes the change."""
-    add_to(Counter, {"name": name}, value=1)
+    add_to(Counter, ["name"], [{"name": name, "value": 1}])
 
 
 def read(name: str) -> int:

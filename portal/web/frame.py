@@ -9,7 +9,7 @@ from django.http import HttpRequest
 from django.middleware.csrf import get_token
 from markupsafe import Markup
 
-from accounts.actors import can
+from accounts.actors import active_user, can
 from accounts.models import Permission
 from portal.core.branding.current import branding
 from portal.web.navigation import manage_pages_for, sections_for
@@ -37,7 +37,7 @@ class CsrfInput:
 
 
 def frame(request: HttpRequest) -> dict[str, Any]:
-    user = request.user
+    user = active_user(request.user) or request.user
     sections = sections_for(user)
     here = [
         link

@@ -7,7 +7,6 @@ from typing import ClassVar, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.engine.blocks import top_k
 from recommender.engine.data import DAY, NONE, Bools, Catalogue, Dataset, Floats, Ints, Students
 from recommender.engine.histories import Histories
 from recommender.engine.model import Cause, Model, Reason, Settings
@@ -145,12 +144,13 @@ class Content(Model):
         """The cosine of each of some resources with each of the others."""
         return _dot(self.vectors(some), self.vectors(others))
 
-    def similar(self, resource: int, k: int, allowed: Bools) -> Ints:
-        """Up to k allowed resources that share words with this one, the most alike first."""
-        cosines = self.cosines(self.vectors(np.array([resource])))
-        cosines[0, resource] = 0
-        best = top_k(np.where(allowed & (cosines > 0), cosines, -np.inf), k)[0]
-        return best[best != NONE]
+    def similar(self, resource: int, k: int, allowed: Bools, least: float = 0) -> Ints:
+        """Up to k allowed resources whose cosine with this one is above `least`, the most alike first."""
+        cosines = self.cosines(self.vectors(np.array([resource])))[0]
+        cosines[resource] = 0
+        alike = np.flatnonzero(allowed & (cosines > least))
+        best = top_k(cosines[None, alike], k)[0]
+        return alike[best[best != NONE]]
 
     def subject_shares(self, weights: csr_array) -> Floats:
         """For each row of weights over resources, each subject's share. The last column is NONE's, and 0."""

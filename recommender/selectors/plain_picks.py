@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from datetime import UTC, datetime, timedelta
-from itertools import chain
+from functools import lru_cache
+from pathlib import Path
 
+from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
@@ -39,8 +41,11 @@ def new_picks(situation: Situation, length: int, *, after: Sequence[float] = (-1
 
     `after` is an earlier `Situation.library`, to get only what has changed or been released since.
     """
-    since, released_after = timezone.now() - NEW_FOR, datetime.fromtimestamp(after[1], UTC)
-    fresh = dict(chain(_added(since, int(after[0])), _released(max(since, released_after))))
+    since, (revision, released_after) = timezone.now() - NEW_FOR, after
+    added = _latest_uploads(settings.HOME, *situation.library)
+    fresh = {pk: subject for pk, subject, time, changed in added if changed > revision and time > since}
+    if situation.library[1] > max(since.timestamp(), released_after):
+        fresh.update(iter(_released(max(since, datetime.fromtimestamp(released_after, UTC)))))
     if not fresh:
         return []
     goals = dict(iter(_goal_matches(situation.user)))
@@ -74,11 +79,15 @@ def unfinished(situation: Situation, length: int) -> list[int]:
     return _unfinished(situation.user, situation.preferences.reset_at, list(situation.dismissed))[:length]
 
 
+@lru_cache(maxsize=1)
+def _latest_uploads(home: Path, *library: float) -> list[tuple]:
+    """The same for all students, until the library changes."""
+    return _newest()[: Run.MOST_UPLOADS]
+
+
 @prepared
-def _added(since: datetime, after_revision: int) -> QuerySet:
-    newest = Resource.objects.order_by("-pk").values("pk")[: Run.MOST_UPLOADS]
-    added = Resource.objects.filter(pk__in=newest, created_at__gt=since, revision__gt=after_revision)
-    return added.values_list("pk", "subject")
+def _newest() -> QuerySet:
+    return Resource.objects.order_by("-pk").values_list("pk", "subject", "created_at", "revision")
 
 
 @prepared
@@ -94,7 +103,7 @@ def _goal_matches(user: User) -> QuerySet:
 @prepared
 def _latest_subjects(user: User, reset_at: datetime | None) -> QuerySet:
     latest = _remembered(user, reset_at).order_by("-last_at")[:RECENT_RESOURCES]
-    return latest.values_list("resource__subject", flat=True)
+    return Resource.objects.filter(pk__in=latest.values("resource")).values_list("subject", flat=True)
 
 
 @prepared

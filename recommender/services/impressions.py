@@ -11,7 +11,7 @@ from accounts.actors import Actor, require_system, signed_in
 from accounts.models import User
 from portal.core.outages import in_passing
 from portal.core.prepared import prepared
-from portal.core.tallies import add_to
+from portal.core.tallies import add_to, note
 from recommender.models import Impression, ShelfDay
 from resources.models import Action, Resource
 
@@ -26,8 +26,11 @@ def record_impressions(*, actor: Actor, shown: Iterable[tuple[str, int]]) -> Non
     if not pairs or not (new := pairs - set(_shown_on(user.pk, today))):
         return
     with in_passing():
-        rows = [Impression(user=user, day=today, shelf=shelf, resource_id=pk) for shelf, pk in new]
-        Impression.objects.bulk_create(rows)  # If another request was first, this fails and counts nothing.
+        rows = [
+            {"user_id": user.pk, "day": today, "shelf": str(shelf), "resource_id": pk}
+            for shelf, pk in sorted(new)
+        ]
+        note(Impression, rows)
         _count(user, "shown", ((today, shelf) for shelf, _ in new))
 
 
@@ -55,8 +58,9 @@ def _count(user: User, column: str, places: Iterable[tuple[date, str]]) -> None:
     if user.is_discounted:
         return
     # In one order, so that two requests never wait for each other's rows.
-    for (day, shelf), count in sorted(Counter(places).items()):
-        add_to(ShelfDay, {"day": day, "shelf": shelf}, **{column: count})
+    counts = sorted(Counter(places).items())
+    rows = [{"day": day, "shelf": str(shelf), column: count} for (day, shelf), count in counts]
+    add_to(ShelfDay, ["day", "shelf"], rows)
 
 
 @prepared

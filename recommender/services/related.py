@@ -1,7 +1,5 @@
 """What a resource's own page recommends."""
 
-import numpy as np
-
 from accounts.actors import Actor, active_user
 from recommender.engine.data import NONE
 from recommender.models import Shelf
@@ -24,8 +22,7 @@ def show_similar(*, actor: Actor, resource: Resource, most: int) -> list[Resourc
         return []
     (trained, number), user = found, active_user(actor)
     content, ids = trained.daily.content, trained.numbering.resources
-    best = content.similar(number, most, visible_among(actor, ids))
-    similar = cards(actor, ids[best[content.likeness(np.array([number]), best)[0] >= LEAST_LIKENESS]])
+    similar = cards(actor, ids[content.similar(number, most, visible_among(actor, ids), LEAST_LIKENESS)])
     if user:
         record_impressions(
             actor=user, shown=[(Shelf.SIMILAR, other.pk) for other in similar if not other.entry]

@@ -42,6 +42,14 @@ def _audiences(user: User) -> list[Q]:
     ]
 
 
+def shared_with(user: User) -> "models.QuerySet[Share, int]":
+    """The ids of what is shared with the user, their courses or their groups, released or not."""
+    first, *others = (
+        Share.objects.filter(which).values_list("resource", flat=True) for which in _audiences(user)
+    )
+    return first.union(*others, all=True)
+
+
 def _has_share(which: Q) -> Q:
     """Asked of each row. Given a list to look in instead, PostgreSQL would rather read every resource."""
     return Q(Exists(Share.objects.filter(which, resource=OuterRef("pk"))))

@@ -1,7 +1,7 @@
 """What is due, and for whom."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -15,7 +15,7 @@ from accounts.selectors.audiences import courses_run_by
 from portal.core.errors import Forbidden, NotFound
 from portal.core.prepared import prepared
 from resources.models import AssignedResource, Assignment, Resource, ResourceQuerySet
-from resources.selectors.cards import cards
+from resources.selectors.cards import cards, with_entries
 from resources.selectors.titles import titled
 
 # How long unfinished work stays before a student's eyes after its date.
@@ -104,10 +104,21 @@ def get_run_assignment(actor: Actor, assignment_id: int) -> Assignment:
 
 
 def with_resources(actor: Actor, assignments: Iterable[Assignment]) -> list[Work]:
+    return _works(actor, assignments, cards)
+
+
+def with_titles(actor: Actor, assignments: Iterable[Assignment]) -> list[Work]:
+    """For lists of assignments, which need only each resource's title and whether the actor has completed it."""
+    return _works(actor, assignments, lambda actor, ids: with_entries(actor, _titles(actor, ids)))
+
+
+def _works(
+    actor: Actor, assignments: Iterable[Assignment], read: Callable[[Actor, list[int]], list[Resource]]
+) -> list[Work]:
     if not (listed := list(assignments)):
         return []
     pairs = list(_held([assignment.pk for assignment in listed]))
-    visible = {resource.pk: resource for resource in cards(actor, {resource for _, resource in pairs})}
+    visible = {resource.pk: resource for resource in read(actor, list({pk for _, pk in pairs}))}
     held = defaultdict(list)
     for assignment, resource in pairs:
         if resource in visible:
@@ -122,6 +133,11 @@ def _held(assignment_ids: list[int]) -> QuerySet[AssignedResource, tuple[int, in
     )
 
 
+@prepared
+def _titles(actor: Actor, ids: list[int]) -> ResourceQuerySet:
+    return Resource.objects.visible_to(actor).filter(pk__in=ids).only("title")
+
+
 def assignments_holding(actor: Actor, resource: Resource) -> list[Assignment]:
     """Of those for the actor that are not long past."""
     return list(_current(actor, timezone.localdate() - OVERDUE_SHOWN, resource))
@@ -130,7 +146,7 @@ def assignments_holding(actor: Actor, resource: Resource) -> list[Assignment]:
 def due_work(actor: Actor, course: Course | None = None, group: StudyGroup | None = None) -> list[Work]:
     """What the actor has yet to finish, soonest first: in one course or group, or anywhere."""
     current = _current(actor, timezone.localdate() - OVERDUE_SHOWN, course or group)
-    return [work for work in with_resources(actor, current) if not work.is_done]
+    return [work for work in with_titles(actor, current) if not work.is_done]
 
 
 @prepared

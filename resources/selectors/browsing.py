@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from django.db import models
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Value
+from django.db.models.functions import Cast, Substr
 from django.utils.translation import gettext_lazy as _
 from numpy.typing import NDArray
 
@@ -18,7 +19,7 @@ from resources.selectors.census import census
 from resources.selectors.subjects import subject_tree
 
 # Looking a resource up to sort it costs as much as passing this many in an index that is already in order.
-SORTING_COST = 4
+SORTING_COST = 10
 
 
 class Sort(models.TextChoices):
@@ -71,7 +72,7 @@ class Library:
     def __getitem__(self, part: slice) -> list[Resource]:
         if self._sort == Sort.NEWEST:
             return cards(self._actor, self._ids[::-1][part])
-        return cards(self._actor, first_in_order(self._ids, Sort(self._sort), part.stop)[part])
+        return cards(self._actor, in_order(self._ids, Sort(self._sort), part))
 
     def subjects_under(self, subject_id: int | None) -> list[tuple[Subject, int]]:
         """A node's children, each with how much choosing it would show. Empty ones are left out."""
@@ -85,22 +86,28 @@ class Library:
         return [(subject, total) for subject, total in totals if total]
 
 
-def first_in_order(ids: NDArray[np.int64], sort: Sort, count: int) -> list[int]:
-    """The first of these resources. Totals change too often to be kept in memory, so the database orders them."""
-    reach = (count + 10) * (int(ids.max(initial=0)) // max(len(ids), 1) + 1)
-    while reach < SORTING_COST * len(ids):
-        passed = np.array(_ordered(sort, None)[:reach], np.int64)
-        found = passed[np.isin(passed, ids, kind="table")]
-        if len(found) >= count or len(passed) < reach:
-            return found[:count].tolist()
-        reach *= 3
-    return _ordered(sort, ids.tolist())[:count]
+def in_order(ids: NDArray[np.int64], sort: Sort, part: slice) -> list[int]:
+    """A slice of these resources. Totals change too often to be kept in memory, so the database orders them."""
+    last = int(ids.max(initial=0))
+    if part.stop * last >= SORTING_COST * len(ids) ** 2:
+        return _sorted(sort, ids.tolist())[part]
+    marks = np.zeros(last, np.uint8)
+    marks[ids - 1] = 1
+    return _passed(sort, marks.tobytes())[part]
 
 
 @prepared
-def _ordered(sort: Sort, among: list[int] | None) -> QuerySet[Resource, int]:
-    resources = Resource.objects.all() if among is None else Resource.objects.filter(pk__in=among)
-    return resources.order_by(*ORDERS[sort]).values_list("pk", flat=True)
+def _sorted(sort: Sort, ids: list[int]) -> QuerySet[Resource, int]:
+    return Resource.objects.filter(pk__in=ids).order_by(*ORDERS[sort]).values_list("pk", flat=True)
+
+
+@prepared
+def _passed(sort: Sort, marks: bytes) -> QuerySet[Resource, int]:
+    """Walks the sort's index, and keeps each resource whose byte in `marks` is 1."""
+    as_given: models.Field = models.Field()
+    mark = Substr(Value(marks, as_given), Cast("pk", models.IntegerField()), 1, output_field=as_given)
+    marked = Resource.objects.alias(mark=mark).filter(mark=b"\1")
+    return marked.order_by(*ORDERS[sort]).values_list("pk", flat=True)
 
 
 @prepared

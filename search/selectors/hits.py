@@ -73,9 +73,8 @@ def _texts(pages: dict[Resource, int]) -> dict[int, str]:
     in_files = {resource.pk: (resource.file_id or 0, page) for resource, page in pages.items() if page > 0}
     if in_files:
         keys = [file * PAGES_A_FILE + page for file, page in in_files.values()]
-        found = {
-            (file, page): text for file, page, text in _pages([key // PAGES_A_FILE for key in keys], keys)
-        }
+        files, numbers = map(list, zip(*in_files.values(), strict=True))
+        found = {(file, page): text for file, page, text in _pages(files, numbers, keys)}
         texts.update({pk: found[key] for pk, key in in_files.items() if key in found})
     return texts
 
@@ -86,7 +85,13 @@ def _own_texts(ids: list[int], is_body: bool) -> QuerySet[Resource, tuple[int, s
 
 
 @prepared
-def _pages(file_ids: list[int], keys: list[int]) -> QuerySet[TextPage, tuple[int, int, str]]:
-    """A key is a file and a page in one number, since a list holds numbers only."""
+def _pages(
+    file_ids: list[int], numbers: list[int], keys: list[int]
+) -> QuerySet[TextPage, tuple[int, int, str]]:
+    """A key is a file and a page in one number, since a list holds numbers only. The others lead the index."""
     keyed = TextPage.objects.alias(key=F("file") * PAGES_A_FILE + F("number"))
-    return keyed.filter(file__in=file_ids, key__in=keys).order_by().values_list("file", "number", "text")
+    return (
+        keyed.filter(file__in=file_ids, number__in=numbers, key__in=keys)
+        .order_by()
+        .values_list("file", "number", "text")
+    )

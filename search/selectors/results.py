@@ -9,7 +9,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from accounts.actors import Actor
-from resources.selectors.browsing import Sort, first_in_order
+from resources.selectors.browsing import Sort, in_order
 from search.engine.corrections import correct
 from search.engine.facets import narrow
 from search.engine.matching import match
@@ -92,7 +92,7 @@ class Results:
     def _by_rating(self, count: int) -> Ints:
         rows = self.matches.rows
         ids = self.scope.snapshot.ids[rows]
-        first = np.array(first_in_order(ids, Sort.RATING, count), np.int64)
+        first = np.array(in_order(ids, Sort.RATING, slice(count)), np.int64)
         by_id = ids.argsort()
         return rows[by_id[ids.searchsorted(first, sorter=by_id)]]
 

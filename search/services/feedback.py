@@ -26,7 +26,7 @@ def note_search(*, actor: Actor, results: Results) -> None:
     text = " ".join(fold(results.search.text).split())[:LONGEST_KEPT]
     day, missed = timezone.localdate(), int(not len(results) or results.is_partial)
     with in_passing(patience=0.025):
-        add_to(SearchTally, {"day": day, "text": text}, searches=1, misses=missed)
+        add_to(SearchTally, ["day", "text"], [{"day": day, "text": text, "searches": 1, "misses": missed}])
 
 
 def note_choice(*, actor: Actor, text: str, resource_id: int) -> None:

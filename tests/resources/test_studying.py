@@ -6,7 +6,7 @@ from rest_framework.serializers import Serializer
 
 from recommender.engine import data as engine
 from resources.models import Action, Event, Resource, ShelfEntry, Subject
-from resources.selectors.browsing import ORDERS, Sort, first_in_order
+from resources.selectors.browsing import ORDERS, Sort, in_order
 from resources.selectors.cards import cards
 from resources.services.activity import rate_resource
 from resources.services.totals import refresh_totals
@@ -191,4 +191,4 @@ def test_a_selection_of_any_size_is_ordered_as_the_database_orders_it(db, sort):
     ordered = list(Resource.objects.order_by(*ORDERS[sort]).values_list("pk", flat=True))
     for chosen in (ordered, ordered[::3], ordered[-200:], ordered[::100], []):
         for count in (1, 24, 700):
-            assert first_in_order(np.array(sorted(chosen), np.int64), sort, count) == chosen[:count]
+            assert in_order(np.array(sorted(chosen), np.int64), sort, slice(1, count)) == chosen[1:count]

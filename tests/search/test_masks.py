@@ -36,8 +36,8 @@ def test_a_resource_deleted_for_good_between_two_requests_is_gone(student, teach
     assert sees(student, gone, campus.resource(teacher)) == [False, True]
 
 
-def test_it_takes_two_queries_while_nothing_changes(student, teacher, django_assert_num_queries):
+def test_it_takes_three_queries_while_nothing_changes(student, teacher, django_assert_num_queries):
     shown = campus.resource(teacher)
     sees(student, shown)
-    with django_assert_num_queries(2):
+    with django_assert_num_queries(3):
         assert sees(student, shown) == [True]

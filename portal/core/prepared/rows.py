@@ -41,8 +41,7 @@ class Rows(Generic[Row]):
         return sum(count for (count,) in self._ask("SELECT COUNT(*) FROM ({}) AS counted"))
 
     def _objects(self, around: str) -> Iterator[Row]:
-        rows = self._ask(around)
-        return self._statement.objects(rows) if rows else iter(())
+        return self._statement.objects(self._ask(around))
 
     def _ask(self, around: str) -> list[tuple]:
         if not self._statement.sql:

@@ -17,6 +17,7 @@ BY_TYPE: dict[Hashable, Callable[[int], Any]] = {
     int: lambda number: UNUSED_ID + number,
     list: lambda number: [UNUSED_ID + number],
     str: lambda number: f"stand-in {number}",
+    bytes: lambda number: b"stand-in %d" % number,
     date: lambda number: date(9000, 1, 1) + timedelta(number),
     datetime: lambda number: datetime(9000, 1, 1, tzinfo=UTC) + timedelta(number),
 }

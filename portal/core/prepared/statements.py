@@ -1,17 +1,18 @@
-"""A queryset's SQL, and its way from rows to objects. Only this module knows Django's SQL compiler."""
+"""A queryset's SQL, and its way from rows to objects. Only this package knows Django's SQL compiler."""
 
 import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from copy import copy
 from dataclasses import dataclass
 from datetime import datetime
-from types import SimpleNamespace
+from operator import itemgetter
 from typing import Any
 
 from django.core.exceptions import EmptyResultSet
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import QuerySet
+from django.db.models.query import FlatValuesListIterable, ModelIterable, ValuesIterable, ValuesListIterable
 
+from portal.core.prepared.instances import instance_maker
 from portal.core.prepared.stand_ins import as_parameter, moment, stand_in
 
 # One parameter holds a whole list, so that the statement is the same for any length.
@@ -29,12 +30,12 @@ class Statement:
         values = [stand_in(shape, number) for number, shape in enumerate(shapes, first_number)]
         token = moment.set(values[-1])
         try:
-            self._queryset: Any = build(*values[:-1])
+            queryset: Any = build(*values[:-1])
         finally:
             moment.reset(token)
-        self._compiler = self._queryset.query.get_compiler(DEFAULT_DB_ALIAS)
+        compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
         try:
-            sql, parameters = self._compiler.as_sql()
+            sql, parameters = compiler.as_sql()
         except EmptyResultSet:
             sql, parameters = "", ()
         slots = {
@@ -51,14 +52,32 @@ class Statement:
             lambda mark: LIST_OF_IDS[connection.vendor] if mark[0] != "%%" and next(is_list) else mark[0],
             sql,
         )
-        converters = self._compiler.get_converters([column[0] for column in self._compiler.select])
-        self._compiler.get_converters = lambda columns: converters
-        self._compiler.has_composite_fields = lambda columns: False
+        columns = [column[0] for column in compiler.select]
+        self._converters = [
+            (place, convert, column)
+            for place, (functions, column) in compiler.get_converters(columns).items()
+            for convert in functions
+        ]
+        self._connection, self._make = connection, _maker(queryset, compiler, columns)
 
     def objects(self, rows: list[tuple]) -> Iterator[Any]:
         """Whatever the queryset would have made of these rows: instances, tuples or single values."""
-        compiler, query = copy(self._compiler), copy(self._queryset.query)
-        compiler.execute_sql = lambda *_, **__: [rows]
-        query.get_compiler = lambda *_, **__: compiler
-        queryset = SimpleNamespace(**vars(self._queryset), query=query, db=DEFAULT_DB_ALIAS)
-        return iter(self._queryset._iterable_class(queryset))
+        return map(self._make, map(self._converted, rows) if self._converters else rows)
+
+    def _converted(self, row: tuple) -> list[Any]:
+        values, connection = list(row), self._connection
+        for place, convert, column in self._converters:
+            values[place] = convert(values[place], column, connection)
+        return values
+
+
+def _maker(queryset: Any, compiler: Any, columns: Sequence[Any]) -> Callable[[Sequence[Any]], Any]:
+    if queryset._iterable_class is FlatValuesListIterable:
+        return itemgetter(0)
+    if queryset._iterable_class is ValuesListIterable:
+        return tuple
+    if queryset._iterable_class is ValuesIterable:
+        return lambda row: dict(zip(queryset._fields, row, strict=True))
+    if queryset._iterable_class is ModelIterable and not compiler.annotation_col_map:
+        return instance_maker(compiler.klass_info, columns)
+    raise TypeError("Named tuples, and instances with annotations, cannot be prepared.")

@@ -13,7 +13,11 @@ from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 
 from portal.core.signals import web_starting
+from portal.core.web.turns import InTurns
 from portal.supervisor import close_database
+
+# A request makes more objects than Python's 700 between collections, and frees nearly all of them by itself.
+YOUNG_OBJECTS = 20_000
 
 
 class Server(BaseApplication):
@@ -38,7 +42,7 @@ class Server(BaseApplication):
         for name, value in options.items():
             self.cfg.set(name, value)
 
-    def load(self) -> WSGIHandler:
+    def load(self) -> InTurns:
         """Load what every process needs before they fork, so that they share its memory."""
         # The REST framework loads this if it can, and with it PostgreSQL's driver. No model has its fields.
         sys.modules.setdefault("django.contrib.postgres", None)  # type: ignore[arg-type]
@@ -47,7 +51,8 @@ class Server(BaseApplication):
         web_starting.send(Server)
         close_database()
         gc.freeze()
-        return handler
+        gc.set_threshold(YOUNG_OBJECTS)
+        return InTurns(handler)
 
 
 class Command(BaseCommand):

@@ -22,14 +22,14 @@ STUDENTS_A_PAGE = 50
 
 def assignments(request: HttpRequest) -> HttpResponse:
     page = page_of(request, selectors.assignments_for(request.user))
-    context = {"page": page, "works": selectors.with_resources(request.user, page)}
+    context = {"page": page, "works": selectors.with_titles(request.user, page)}
     return render(request, "groups/assignments.html", context)
 
 
 def assignments_set(request: HttpRequest) -> HttpResponse:
     require(request.user, Permission.TEACH)
     page = page_of(request, selectors.assignments_run_by(request.user))
-    context = {"page": page, "works": selectors.with_resources(request.user, page)}
+    context = {"page": page, "works": selectors.with_titles(request.user, page)}
     return render(request, "groups/assignments_set.html", context)
 
 

@@ -20,7 +20,7 @@ def assignments_holding(actor: Actor, resource: Resource) -> list[Assignment]:
 
 
 def assignments_set(actor: Actor, audience: Course | StudyGroup) -> list[assignments.Work]:
-    return assignments.with_resources(actor, assignments.assignments_run_by(actor, audience)[:LATEST_SHOWN])
+    return assignments.with_titles(actor, assignments.assignments_run_by(actor, audience)[:LATEST_SHOWN])
 
 
 def groups_of(actor: Actor) -> list[StudyGroup]:
