@@ -7,6 +7,7 @@ from typing import ClassVar, Self
 import numpy as np
 from scipy.sparse import csr_array
 
+from recommender.engine.blocks import top_k
 from recommender.engine.data import DAY, NONE, Bools, Catalogue, Dataset, Floats, Ints, Students
 from recommender.engine.histories import Histories
 from recommender.engine.model import Cause, Model, Reason, Settings
