@@ -133,7 +133,6 @@ class AccountForm(forms.Form):
 
 
 class AccountChangeForm(AccountForm):
-    username = None
     is_self_registered = forms.BooleanField(
         label=_("Its owner chose this username, and nobody has checked who they are"),
         help_text=_("Untick this once you have. Until then, rosters and campus sign-in do not go by it."),
@@ -142,6 +141,7 @@ class AccountChangeForm(AccountForm):
 
     def __init__(self, account: User, **options: Any) -> None:
         super().__init__(initial=forms.model_to_dict(account, self.base_fields), **options)
+        del self.fields["username"]
         if not account.is_self_registered:
             del self.fields["is_self_registered"]
 

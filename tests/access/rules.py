@@ -19,7 +19,10 @@ ANYONE = SIGNED_IN | {"visitor", "suspended"}
 
 @dataclass(frozen=True)
 class Rule:
-    """`args` and `data` are functions of the world, and may add to it. Those `allowed` must succeed."""
+    """`args` and `data` are functions of the world, and may add to it; `args` runs once for all roles.
+
+    Those `allowed` must succeed.
+    """
 
     url_name: str
     allowed: set[str]

@@ -1,6 +1,9 @@
 """Takes every URL through every role. A URL or API method that no table lists fails."""
 
 import pkgutil
+from contextlib import contextmanager
+from copy import deepcopy
+from http.cookies import SimpleCookie
 from importlib import import_module
 from pathlib import Path
 
@@ -44,16 +47,27 @@ def test_the_tables_list_every_url_and_every_api_method():
     assert missing == []
 
 
-def send(world, rule, role):
-    user, is_api = getattr(world, role), rule.url_name.startswith("api:")
-    world.actor = user
-    url, data = reverse(rule.url_name, args=rule.args(world)), rule.data(world)
-    client = (campus.api_of(user) if user else APIClient()) if is_api else campus.browser_of(user)
-    User.objects.filter(pk=world.suspended.pk).update(is_active=False)
-    encoding = (
-        {"format": "multipart" if rule.multipart else "json"} if is_api and rule.method != "get" else {}
-    )
-    return getattr(client, rule.method)(url, data, **encoding)
+@contextmanager
+def undone():
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
+
+
+class Caller:
+    """Signs in once. Its session and token are older than any rollback, so they serve for every rule."""
+
+    def __init__(self, user):
+        self.browser, self.api = campus.browser_of(user), campus.api_of(user) if user else APIClient()
+        self.cookies = self.browser.cookies
+
+    def send(self, rule, url, data):
+        is_api = rule.url_name.startswith("api:")
+        self.browser.cookies, self.api.cookies = deepcopy(self.cookies), SimpleCookie()
+        encoding = (
+            {"format": "multipart" if rule.multipart else "json"} if is_api and rule.method != "get" else {}
+        )
+        return getattr(self.api if is_api else self.browser, rule.method)(url, data, **encoding)
 
 
 def outcome(response):
@@ -66,15 +80,19 @@ def outcome(response):
 @pytest.mark.parametrize("table", TABLES)
 def test_each_role_gets_what_the_table_says_and_no_more(table, settings):
     world, faults = build_world(), []
+    callers = {role: Caller(getattr(world, role)) for role in sorted(ANYONE)}
     for rule in TABLES[table]:
         campus.fresh_cache(settings)  # A rollback does not take back what rate limits have counted.
-        for role in sorted(ANYONE):
-            with transaction.atomic():
-                response = send(world, rule, role)
-                body = response.getvalue()
-                transaction.set_rollback(True)
-            if outcome(response) != ("allowed" if role in rule.allowed else "refused"):
-                faults.append(f"{rule.method} {rule.url_name} as {role}: {outcome(response)}")
-            if role not in READERS | {"reviewer", "moderator"} and SECRET.encode() in body:
-                faults.append(f"{rule.method} {rule.url_name} shows {role} a restricted title")
+        with undone():
+            url = reverse(rule.url_name, args=rule.args(world))
+            User.objects.filter(pk=world.suspended.pk).update(is_active=False)
+            for role, caller in callers.items():
+                with undone():
+                    data = rule.data(world)
+                    response = caller.send(rule, url, data)
+                    body = response.getvalue()
+                if outcome(response) != ("allowed" if role in rule.allowed else "refused"):
+                    faults.append(f"{rule.method} {rule.url_name} as {role}: {outcome(response)}")
+                if role not in READERS | {"reviewer", "moderator"} and SECRET.encode() in body:
+                    faults.append(f"{rule.method} {rule.url_name} shows {role} a restricted title")
     assert faults == []

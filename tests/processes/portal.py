@@ -57,6 +57,9 @@ class Portal:
     def __init__(self, folder):
         self.folder, self.process = folder, None
         self.environment = os.environ | {"STUDYSHELF_HOME": str(folder / "home")}
+        self.environment.pop(
+            "PYTHONDONTWRITEBYTECODE", None
+        )  # Or each process would compile the project anew.
 
     def run(self, *arguments, check=True):
         done = subprocess.run(

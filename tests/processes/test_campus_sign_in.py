@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import socket
 import subprocess
 from pathlib import Path
@@ -23,6 +24,7 @@ def portal(tmp_path):
             "OIDC_ISSUER": f"http://127.0.0.1:{port}",
             "OIDC_CLIENT_ID": "studyshelf",
             "OIDC_CLIENT_SECRET": "made-up secret+%41",
+            "STUDYSHELF_WEB_PROCESSES": "1",
             "OIDC_ROLES": "it=admin;faculty=teacher",
         }
         (tmp_path / "users.csv").write_text("username,email,role\nadmin,admin@example.edu,admin\n")
@@ -40,6 +42,7 @@ def portal(tmp_path):
                 yield portal
             finally:
                 portal.provider.kill()
+                portal.stop(signal.SIGKILL)  # Asked politely, it would wait for the browsers' connections.
 
 
 def begin(portal, browser):

@@ -5,13 +5,24 @@ from contextlib import closing
 from urllib.parse import urlsplit
 
 import pytest
+from django.core.management import CommandError, call_command
 
 from tests.processes.portal import family, portal_in, processes, wait_for
+
+ON_THE_MIGRATED = pytest.mark.xdist_group("migrated")
 
 
 @pytest.fixture
 def portal(tmp_path):
     with portal_in(tmp_path) as portal:
+        yield portal
+
+
+@pytest.fixture(scope="module")
+def migrated(tmp_path_factory):
+    """For tests that leave nothing in it, since making the tables takes longer than they do."""
+    with portal_in(tmp_path_factory.mktemp("migrated")) as portal:
+        portal.run("migrate")
         yield portal
 
 
@@ -28,6 +39,9 @@ def test_serve_is_safe_by_default_does_its_jobs_revives_a_child_and_stops_whole(
     status, text = portal.fetch("/healthz", Host="elsewhere.example")
     assert (status, "STUDYSHELF_URL" in text) == (400, True)
     assert (portal.folder / "home").stat().st_mode & 0o077 == 0
+    assert [
+        file.name for file in portal.folder.glob("home/studyshelf.sqlite3*") if file.stat().st_mode & 0o077
+    ] == []
     assert "already running" in portal.run("serve", "--port", "0", check=False).stderr
 
     (worker,) = portal.processes("worker quick")
@@ -52,11 +66,12 @@ def test_serve_is_safe_by_default_does_its_jobs_revives_a_child_and_stops_whole(
     assert "Traceback" not in portal.log.read_text()
 
 
-def test_no_child_outlives_a_killed_supervisor(portal):
-    portal.start()
-    members = family(portal.process.pid)
+@ON_THE_MIGRATED
+def test_no_child_outlives_a_killed_supervisor(migrated):
+    migrated.start()
+    members = family(migrated.process.pid)
     assert len(members) >= 5
-    portal.stop(signal.SIGKILL)
+    migrated.stop(signal.SIGKILL)
     wait_for(lambda: not members.keys() & processes().keys(), 30)
 
 
@@ -80,10 +95,10 @@ def test_a_wrong_setting_is_named_in_one_line(portal, variable, value):
     assert variable in line
 
 
-def test_what_every_process_loads_holds_no_large_library(portal):
-    portal.run("migrate")
+@ON_THE_MIGRATED
+def test_what_every_process_loads_holds_no_large_library(migrated):
     loaded = "import sys; print(*{'boto3', 'celery', 'numpy', 'scipy'} & sys.modules.keys())"
-    assert portal.run("shell", "--no-imports", "-c", loaded).stdout.strip() == ""
+    assert migrated.run("shell", "--no-imports", "-c", loaded).stdout.strip() == ""
 
 
 def test_djangos_deployment_check_is_clean_with_an_https_address(portal):
@@ -91,9 +106,16 @@ def test_djangos_deployment_check_is_clean_with_an_https_address(portal):
     assert "no issues" in portal.run("check", "--deploy", "--fail-level", "WARNING").stdout
 
 
-def test_a_portal_that_would_not_believe_its_proxy_does_not_start(portal):
-    portal.environment["STUDYSHELF_URL"] = "https://shelf.example.edu"
-    assert "STUDYSHELF_PROXIES" in portal.run("serve", "--host", "127.0.0.2", check=False).stderr
+@ON_THE_MIGRATED
+def test_a_portal_that_would_not_believe_its_proxy_does_not_start(migrated, monkeypatch):
+    monkeypatch.setitem(migrated.environment, "STUDYSHELF_URL", "https://shelf.example.edu")
+    assert "STUDYSHELF_PROXIES" in migrated.run("serve", "--host", "127.0.0.2", check=False).stderr
+
+
+def test_the_demos_home_is_not_served_on_a_network(settings):
+    settings.DEMO = True
+    with pytest.raises(CommandError, match="anyone can be an admin"):
+        call_command("serve", host="127.0.0.2", workers=0)
 
 
 def test_an_upgrade_first_copies_the_sqlite_file_and_an_older_version_leaves_a_newer_home_alone(portal):
