@@ -74,7 +74,7 @@ def decided_accounts() -> tuple[set[int], dict[int, datetime]]:
     """The ids of those that moderators confirmed as fake, and of those that they cleared, with the time."""
     confirmed = _ids(Q(ring__state=Ring.State.CONFIRMED, is_cleared=False))
     decided = RingMember.objects.exclude(ring__state=Ring.State.OPEN).values_list("user", "ring__decided_at")
-    return confirmed, {user: time for user, time in decided if user not in confirmed}
+    return confirmed, {user: time for user, time in decided if time and user not in confirmed}
 
 
 def accounts_to_discount() -> set[int]:
