@@ -141,11 +141,10 @@ DATABASES = {"default": env.db("DATABASE_URL", "sqlite://")}
 if "DATABASE_URL" not in env.ENVIRON:
     DATABASES["default"]["NAME"] = HOME / "studyshelf.sqlite3"
 if DATABASES["default"].get("ENGINE") == "django.db.backends.sqlite3":
-    DATABASES["default"]["CONN_MAX_AGE"] = None
+    DATABASES["default"].update(ENGINE="portal.core.sqlite", CONN_MAX_AGE=None)
     DATABASES["default"]["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
-        "cached_statements": 512,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA journal_size_limit=67108864",
     }
 elif DATABASES["default"].get("ENGINE") == "django.db.backends.postgresql":

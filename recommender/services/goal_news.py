@@ -1,8 +1,9 @@
 """Telling students of new resources that fit their goals."""
 
+from contextlib import suppress
 from datetime import timedelta
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.db.models import Max, Q
 from django.utils import timezone
 from django.utils.translation import gettext_noop
@@ -63,13 +64,17 @@ def _announce(resources: ResourceQuerySet) -> bool:
     return True
 
 
-@transaction.atomic
 def _tell(goal: Goal, best_first: list[int]) -> None:
+    """One upload may fit hundreds of goals, so the lock is held only for writing, and others get it in between."""
     user, matches = goal.user, GoalMatch.objects.filter(goal__user=goal.user)
     room = MOST_A_DAY - matches.filter(goal=goal, time__gt=timezone.now() - timedelta(days=1)).count()
+    if room <= 0:
+        return
     offered = unseen(user, user.dismissals.values_list("resource", flat=True))
     unheard = offered.exclude(pk__in=matches.values("resource")).only("pk").in_bulk(best_first)
-    for resource in [unheard[pk] for pk in best_first if pk in unheard][: max(room, 0)]:
-        GoalMatch.objects.create(goal=goal, resource=resource)
-        message = gettext_noop("“%(title)s” is new, and fits your goal “%(goal)s”.")
-        notify([user.pk], message, resource=resource, goal=goal.text)
+    for resource in [unheard[pk] for pk in best_first if pk in unheard][:room]:
+        # The goal may have been deleted this moment, or a second delivery of the job have told them.
+        with suppress(IntegrityError), transaction.atomic():
+            GoalMatch.objects.create(goal=goal, resource=resource)
+            message = gettext_noop("“%(title)s” is new, and fits your goal “%(goal)s”.")
+            notify([user.pk], message, resource=resource, goal=goal.text)

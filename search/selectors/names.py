@@ -2,16 +2,21 @@
 
 import time
 
-from django.db.models import Count, Max, Sum
+from django.db.models import Count, Exists, Max, OuterRef, Sum
 
 from accounts.models import Course, User
 from resources.models import Placement, Resource
 from resources.selectors.subjects import SubjectTree
 
+LEAST_REST = 1.5  # seconds until they are read again
+RESTS_FOR = (
+    100  # times as long as reading them took, so that it costs a large campus no more than a small one
+)
+
 
 class Names:
     def __init__(self) -> None:
-        self.read_at = time.monotonic()
+        started = time.monotonic()
         tree = SubjectTree()
         self.subjects = {
             pk: [name for above in tree.path(pk) for name in (above.name, above.name_zh) if name]
@@ -20,7 +25,7 @@ class Names:
         self.courses = {
             pk: [code, name] for pk, code, name in Course.objects.values_list("pk", "code", "name")
         }
-        owners = User.objects.filter(pk__in=Resource.objects.values("owner"))
+        owners = User.objects.filter(Exists(Resource.objects.filter(owner=OuterRef("pk"))))
         self.owners = {
             pk: [name or login] for pk, name, login in owners.values_list("pk", "name", "username")
         }
@@ -32,6 +37,7 @@ class Names:
             totals["last"],
             totals["sections"],
         )
+        self.holds_until = time.monotonic() + max(LEAST_REST, RESTS_FOR * (time.monotonic() - started))
 
     def touched_since(self, older: "Names") -> list[int] | None:
         """The resources that were placed in a course since. None if more has happened, to any resource."""

@@ -51,7 +51,7 @@ def _superseded_drafts(actor: Actor, snapshot: Snapshot) -> list[int]:
     user = active_user(actor)
     was_closed = snapshot.column("reach") < REACH[Visibility.CAMPUS if user else Visibility.PUBLIC]
     is_anothers = snapshot.column("owner") != (user.pk if user else -1)
-    rows = (np.isin(snapshot.ids, list(versions)) & was_closed & is_anothers).nonzero()[0]
+    rows = (np.isin(snapshot.ids, list(versions), kind="table") & was_closed & is_anothers).nonzero()[0]
     return [row for row in rows if snapshot.column("version")[row] != versions[snapshot.ids[row]]]
 
 

@@ -19,7 +19,6 @@ from search.engine.documents import BODY, Document
 from search.engine.folders import Indexes
 from search.selectors.names import Names
 
-NAMES_EVERY = 1.5  # seconds
 _CHUNK = 250
 
 
@@ -69,7 +68,7 @@ class DatabaseSource:
     def changes(self) -> Collection[int]:
         """The counter's row is locked until a change commits, so revisions never appear out of order."""
         seen, revision = self._revision, counters.read(counters.VISIBILITY)
-        if revision != seen or time.monotonic() - self._names.read_at > NAMES_EVERY:
+        if revision != seen or time.monotonic() > self._names.holds_until:
             self._read_names()
         self._is_in_doubt |= revision < seen  # an older backup was restored
         self._revision = revision

@@ -80,7 +80,8 @@ def test_fifty_uploads_at_once_each_become_searchable_once(find, student, teache
 def test_renamed_teachers_and_subjects_and_new_placements_reach_a_running_indexer(
     ask, student, teacher, monkeypatch
 ):
-    monkeypatch.setattr("search.selectors.source.NAMES_EVERY", 0)
+    monkeypatch.setattr("search.selectors.names.LEAST_REST", 0)
+    monkeypatch.setattr("search.selectors.names.RESTS_FOR", 0)
     subject = Subject.objects.create(name="Optics")
     resource = campus.resource(teacher, "Lenses", subject=subject)
     section = Section.objects.create(course=campus.course(teacher), title="Week 1")

@@ -17,7 +17,8 @@ class Rows(Generic[Row]):
     """As much of a QuerySet as pages and paginators need. Each use asks the database."""
 
     def __init__(self, statement: Statement, arguments: Sequence[Any]) -> None:
-        self._statement, self._connection = statement, connections[DEFAULT_DB_ALIAS]
+        self._statement = statement
+        self._connection: Any = connections[DEFAULT_DB_ALIAS]
         values = [*arguments, timezone.now()]
         self._parameters: list[Any] = [
             as_parameter(values[each.place], self._connection) if isinstance(each, Slot) else each
@@ -46,7 +47,7 @@ class Rows(Generic[Row]):
     def _ask(self, around: str) -> list[tuple]:
         if not self._statement.sql:
             return []
-        with getattr(self._connection, "preparing_cursor", self._connection.cursor)() as cursor:
+        with self._connection.preparing_cursor() as cursor:
             cursor.execute(around.format(self._statement.sql), self._parameters)
             return cursor.fetchall()
 
