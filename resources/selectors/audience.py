@@ -36,7 +36,7 @@ def new_audience(named: Mapping[str, Any], course: int | None = None) -> Audienc
 def fields_to_json(fields: Mapping[str, Any]) -> dict[str, Any]:
     """Some fields of `Audience`, for a job, an undo token or the audit log."""
     plain = {name: sorted(value) if isinstance(value, frozenset) else value for name, value in fields.items()}
-    return plain | ({"release_at": plain["release_at"].isoformat()} if plain.get("release_at") else {})
+    return plain | ({"release_at": fields["release_at"].isoformat()} if fields.get("release_at") else {})
 
 
 def fields_from_json(plain: Mapping[str, Any]) -> dict[str, Any]:
