@@ -9,14 +9,14 @@ from tests import campus
 PHONE, DESKTOP = {"width": 375, "height": 740}, {"width": 1440, "height": 900}
 
 
-@pytest.fixture
-def chromium(monkeypatch):
+@pytest.fixture(scope="package")
+def chromium():
     path = shutil.which("chromium")
     if not path:
         pytest.skip("Chromium is not on PATH")
-    # Playwright keeps an event loop in this thread, which Django mistakes for asynchronous code.
-    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
-    with sync_playwright() as playwright:
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        # Playwright keeps an event loop in this thread, which Django mistakes for asynchronous code.
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
         browser = playwright.chromium.launch(executable_path=path)
         yield browser
         browser.close()
@@ -39,6 +39,8 @@ def open_tab(chromium):
         return page
 
     yield opened
+    for context in chromium.contexts:
+        context.close()
     assert faults == []
 
 
