@@ -38,9 +38,21 @@ if (matchMedia("(max-width: 60rem)").matches) {
   for (const panel of document.querySelectorAll("details[data-folds]")) panel.open = false;
 }
 
+// On a phone, the open tab may lie beyond the edge.
+for (const tab of document.querySelectorAll(".tabs [aria-current]")) {
+  tab.parentElement.scrollLeft = tab.getBoundingClientRect().right - tab.parentElement.getBoundingClientRect().right;
+}
+
 document.addEventListener("change", ({ target }) => {
   if (!target.dataset.ticksAll) return;
   for (const box of document.getElementsByName(target.dataset.ticksAll)) box.checked = target.checked;
+});
+
+// What was previewed with other choices must not be taken for the result of these.
+document.addEventListener("change", ({ target: { form } }) => {
+  if (!form?.dataset.outdates) return;
+  document.getElementById(form.dataset.outdates)?.remove();
+  form.querySelector("button").classList.add("primary");
 });
 
 // Not every browser lets the keyboard reach wide code or a wide table to scroll it.
