@@ -1,12 +1,18 @@
 // Sends files one at a time and in order, so that each has its own progress and retry, and sections keep their order.
 (() => {
-  const [form, queue, summary, overall] = ["upload", "queue", "summary", "overall"].map((id) => document.getElementById(id));
+  const [form, queue, note, overall, onward] = ["upload", "queue", "note", "overall", "onward"].map((id) => document.getElementById(id));
   const words = form.dataset;
   const drop = form.querySelector(".drop");
   const rows = (...statuses) => [...queue.children].filter((row) => statuses.includes(row.dataset.status));
   let isSending = false;
 
   for (const part of form.querySelectorAll("[data-scripted]")) part.hidden = false;
+  drop.classList.add("scripted");
+
+  function say(text) {
+    Object.assign(note, { textContent: text, hidden: !text });
+    if (text) note.scrollIntoView({ block: "nearest" });
+  }
 
   function newRow(path) {
     const row = document.getElementById("row").content.firstElementChild.cloneNode(true);
@@ -29,7 +35,10 @@
 
   function tally() {
     const count = (status) => (status === "waiting" ? rows("ready", "waiting", "sending", "queued") : rows(status)).length;
-    summary.textContent = words.summary.replace(/\{(\w+)\}/g, (_, status) => count(status));
+    for (const badge of form.querySelectorAll("[data-counts]")) {
+      badge.hidden = !(badge.lastElementChild.textContent = count(badge.dataset.counts));
+    }
+    onward.hidden = isSending || !count("added");
     Object.assign(overall, { hidden: !isSending, max: queue.children.length || 1, value: queue.children.length - count("waiting") });
     queue.hidden = !queue.children.length;
   }
@@ -40,7 +49,7 @@
       headers: { "Content-Type": "application/json", "X-CSRFToken": form.csrfmiddlewaretoken.value },
       body: JSON.stringify({ paths: found.map(([path]) => path) }),
     }).catch(() => null);
-    if (!response?.ok) return void (summary.textContent = words.lost);
+    if (!response?.ok) return say(words.lost);
     for (const { path, title, folder, is_archive } of await response.json()) {
       const [[, file]] = found.splice(found.findIndex((each) => each[0] === path), 1);
       const row = Object.assign(newRow(path), { file, folder, isArchive: is_archive });
@@ -48,6 +57,7 @@
       queue.append(row);
       show(row, "ready");
     }
+    say(found.length ? words.skipped : "");
     tally();
   }
 
@@ -98,6 +108,8 @@
     }
     isSending = false;
     tally();
+    const [problem] = rows("failed", "duplicate");
+    if (problem) queue.scrollTop = problem.offsetTop - queue.clientHeight / 4;
   }
 
   form.addEventListener("change", ({ target }) => {
@@ -112,7 +124,9 @@
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     const chosen = rows("ready", "failed").filter((row) => row.file);
-    chosen.length ? sendAll(chosen) : (summary.textContent = words.none);
+    say(chosen.length ? "" : words.none);
+    if (form.place.value) onward.href = `${onward.dataset.courses}${parseInt(form.place.value)}/`;
+    sendAll(chosen);
   });
   queue.addEventListener("keydown", (event) => event.key === "Enter" && event.target.matches("input") && event.preventDefault());
   queue.addEventListener("click", ({ target }) => {
@@ -134,7 +148,8 @@
     event.preventDefault();
     drop.classList.remove("over");
     const entries = [...event.dataTransfer.items].map((item) => item.webkitGetAsEntry()).filter(Boolean);
-    add((await Promise.all(entries.map(filesUnder))).flat());
+    const found = await Promise.all(entries.map(filesUnder)).catch(() => []);
+    found.length ? add(found.flat()) : say(words.unreadable);
   });
   addEventListener("beforeunload", (event) => isSending && event.preventDefault());
 })();

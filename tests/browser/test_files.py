@@ -16,9 +16,9 @@ def test_a_teacher_uploads_a_folder_replaces_a_file_and_restores_it(tab_of, teac
     page.locator("#queue input").first.fill("The time value of money")
     page.route("**/teach/upload/", lambda route: route.abort(), times=1)
     page.get_by_role("button", name="Upload").click()
-    expect(page.locator("#summary")).to_contain_text("Added: 1. Already there: 0. Failed: 1.")
+    expect(page.locator("#summary")).to_have_text("Added 1 Failed 1", use_inner_text=True)
     page.get_by_role("button", name="Retry").click()
-    expect(page.locator("#summary")).to_contain_text("Added: 2.")
+    expect(page.locator("#summary")).to_have_text("Added 2", use_inner_text=True)
     placed = Resource.objects.values_list("placements__section__title", "title")
     assert set(placed) == {("Week 2", "The time value of money"), ("Week 10", "Bond pricing")}
 
@@ -35,6 +35,26 @@ def test_a_teacher_uploads_a_folder_replaces_a_file_and_restores_it(tab_of, teac
     page.get_by_role("button", name="Restore").click()
     page.goto(address)
     expect(page.locator("#reader")).to_contain_text("First text")
+
+
+def test_a_dropped_folder_is_added_without_its_clutter_and_its_duplicates(tab_of, teacher, tmp_path):
+    course = campus.course(teacher)
+    for path in ("Week 1/notes.txt", "Week 2/old/notes again.txt", "Week 2/Thumbs.db"):
+        (tmp_path / "FIN201" / path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "FIN201" / path).write_text("The same text")
+    page = tab_of(teacher)
+    page.goto(f"/teach/upload/?course={course.pk}")
+    # A drop that a script makes up has no folders. This one comes as if from the desktop.
+    browser = page.context.new_cdp_session(page)
+    dragged = {"items": [], "files": [str(tmp_path / "FIN201")], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        browser.send("Input.dispatchDragEvent", {"type": step, "x": 400, "y": 300, "data": dragged})
+    expect(page.get_by_text("Hidden and system files are left out.")).to_be_visible()
+    page.get_by_role("button", name="Upload").click()
+    expect(page.locator("#summary")).to_have_text("Added 1 Already there 1", use_inner_text=True)
+    page.get_by_role("link", name="See what was added").click()
+    expect(page.locator("#outline section")).to_contain_text(["Week 1"])
+    expect(page.locator(".outline a")).to_have_text(["Notes"])
 
 
 def test_page_three_of_a_pdf_can_be_reached_and_read_on_a_phone(tab_of, teacher, student):
