@@ -73,8 +73,9 @@ def _tell(goal: Goal, best_first: list[int]) -> None:
     offered = unseen(user, user.dismissals.values_list("resource", flat=True))
     unheard = offered.exclude(pk__in=matches.values("resource")).only("pk").in_bulk(best_first)
     for resource in [unheard[pk] for pk in best_first if pk in unheard][:room]:
+        link = resource.get_absolute_url()  # A worker's first takes a second, since it imports every view.
         # The goal may have been deleted this moment, or a second delivery of the job have told them.
         with suppress(IntegrityError), transaction.atomic():
             GoalMatch.objects.create(goal=goal, resource=resource)
             message = gettext_noop("“%(title)s” is new, and fits your goal “%(goal)s”.")
-            notify([user.pk], message, resource=resource, goal=goal.text)
+            notify([user.pk], message, resource=resource, link=link, goal=goal.text)
