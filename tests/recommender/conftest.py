@@ -27,7 +27,7 @@ def school(untrained, first_runs, home, tmp_path_factory):
     ids = *User.objects.values_list("pk", "username"), *Resource.objects.values_list("pk", "subject")
     if ids in first_runs:
         run, screening, files = map(copy, first_runs[ids])
-        run.key = uuid4()
+        run.pk, run.key = None, uuid4()
         run.save()
         screening.save()
         shutil.copytree(files, home / "files" / run.folder)

@@ -151,7 +151,9 @@ def test_moderators_decisions_hold():
 
 def test_a_confirmed_ring_is_no_cover_for_the_next_on_the_same_resource():
     first, second = fresh(72)[:60], fresh(72)[60:]
-    assert discounted(portal(marks(fresh(72), GOOD[:1], 1)), confirmed=first) == {*first, *second}
+    (ring,) = screen(portal(marks(fresh(72), GOOD[:1], 1)), confirmed=first).rings
+    assert set(ring.members) == set(second)
+    assert Sign.DISAGREEMENT in signs(ring)
 
 
 def test_cleared_accounts_are_not_queued_again_for_what_a_class_might_do():
