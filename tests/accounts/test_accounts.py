@@ -8,6 +8,7 @@ from django.utils import timezone
 from accounts.models import Token
 from accounts.services.accounts import change_account, create_account
 from accounts.services.passwords import password_link
+from accounts.services.tokens import create_token
 from portal.core.errors import Forbidden, Invalid
 from portal.core.models import AuditEntry
 from tests import campus
@@ -55,6 +56,11 @@ def test_the_token_command_prints_only_a_working_token_that_is_not_stored(studen
     assert secret not in str(Token.objects.values().get())
     with pytest.raises(CommandError, match="no account called 'nobody'"):
         call_command("token", "nobody")
+
+
+def test_not_even_an_admin_makes_a_token_for_someone_else(admin, student):
+    with pytest.raises(Forbidden):
+        create_token(actor=admin, user=student, name="theirs")
 
 
 def test_a_token_stops_when_it_expires_or_is_revoked(student):

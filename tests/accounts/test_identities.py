@@ -3,6 +3,7 @@ import pytest
 from accounts.actors import SYSTEM
 from accounts.models import User
 from accounts.services.identities import account_for_identity
+from accounts.services.passwords import mail_password_links
 from portal.core.errors import Forbidden
 from tests import campus
 
@@ -78,6 +79,11 @@ def test_groups_give_and_take_roles_but_leave_other_roles_alone(admin):
     ]
     campus.person("mei", role="reviewer", permissions=["review"], email="mei@example.edu")
     assert arrive("2", **VERIFIED).role_id == "reviewer"
+
+
+def test_someone_who_signs_in_through_the_campus_is_mailed_no_link_to_a_password(mailoutbox):
+    mail_password_links(actor=SYSTEM, email=arrive(**VERIFIED).email, language="en")
+    assert mailoutbox == []
 
 
 def test_groups_never_remove_the_last_admin():

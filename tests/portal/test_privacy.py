@@ -79,6 +79,12 @@ def test_erasing_an_account_that_is_called_like_a_role_leaves_the_log_of_that_ro
     assert AuditEntry.objects.get(target="mei").details == {"role": "student"}
 
 
+def test_whoever_manages_accounts_cannot_read_or_erase_one_that_may_do_more(teacher):
+    registrar = campus.person("registrar", role="registrar", permissions=["manage_accounts"])
+    api, path = api_of(registrar), f"/api/v1/accounts/{teacher.pk}/data/"
+    assert (api.get(path).status_code, api.delete(path).status_code) == (403, 403)
+
+
 def test_the_last_admin_cannot_be_erased(admin):
     with pytest.raises(Invalid, match="last admin"):
         erase_account(actor=admin, user_id=admin.pk)

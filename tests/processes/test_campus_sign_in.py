@@ -5,6 +5,7 @@ import re
 import signal
 import socket
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -12,14 +13,16 @@ import requests
 
 from tests.processes.portal import portal_in
 
+pytestmark = pytest.mark.xdist_group("campus sign-in")
 
-@pytest.fixture
-def portal(tmp_path):
-    if not (folder := os.environ.get("STUDYSHELF_OIDC_PROVIDER")):
+
+@pytest.fixture(scope="module")
+def portal(tmp_path_factory):
+    if not os.environ.get("STUDYSHELF_OIDC_PROVIDER"):
         pytest.skip("STUDYSHELF_OIDC_PROVIDER does not name a folder where npm has installed oidc-provider")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    with portal_in(tmp_path) as portal:
+    with portal_in(tmp_path_factory.mktemp("campus")) as portal:
         portal.environment |= {
             "OIDC_ISSUER": f"http://127.0.0.1:{port}",
             "OIDC_CLIENT_ID": "studyshelf",
@@ -27,22 +30,29 @@ def portal(tmp_path):
             "STUDYSHELF_WEB_PROCESSES": "1",
             "OIDC_ROLES": "it=admin;faculty=teacher",
         }
-        (tmp_path / "users.csv").write_text("username,email,role\nadmin,admin@example.edu,admin\n")
+        (portal.folder / "users.csv").write_text("username,email,role\nadmin,admin@example.edu,admin\n")
         portal.run("import_data", ".")
         portal.start()
-        script, callback = (
-            Path(__file__).with_name("openid_provider.mjs"),
-            f"{portal.address}/sign-in/campus/callback/",
-        )
-        with subprocess.Popen(
-            ["node", script, folder, str(port), callback], stdout=subprocess.PIPE
-        ) as portal.provider:
-            try:
-                assert b"listening\n" in portal.provider.stdout
-                yield portal
-            finally:
-                portal.provider.kill()
-                portal.stop(signal.SIGKILL)  # Asked politely, it would wait for the browsers' connections.
+        yield portal
+        portal.stop(signal.SIGKILL)  # Asked politely, it would wait for the browsers' connections.
+
+
+@contextmanager
+def provider_for(portal, issuer):
+    script, folder = Path(__file__).with_name("openid_provider.mjs"), os.environ["STUDYSHELF_OIDC_PROVIDER"]
+    command = ["node", script, folder, issuer, f"{portal.address}/sign-in/campus/callback/"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as provider:
+        try:
+            assert b"listening\n" in provider.stdout
+            yield
+        finally:
+            provider.kill()
+
+
+@pytest.fixture
+def provider(portal):
+    with provider_for(portal, portal.environment["OIDC_ISSUER"]):
+        yield
 
 
 def begin(portal, browser):
@@ -58,7 +68,7 @@ def sign_in(portal, subject):
     return browser, page
 
 
-def test_the_provider_signs_people_in_with_their_roles_and_nobody_else(portal):
+def test_the_provider_signs_people_in_with_their_roles_and_nobody_else(portal, provider):
     browser, page = sign_in(portal, "id-1")
     assert page.url == f"{portal.address}/account/"
     me = browser.get(f"{portal.address}/api/v1/me/").json()
@@ -83,7 +93,11 @@ def test_the_provider_signs_people_in_with_their_roles_and_nobody_else(portal):
     assert "This account is suspended." in sign_in(portal, "id-1")[1].text
 
     assert "did not work" in requests.get(f"{portal.address}/sign-in/campus/callback/?code=x&state=y").text
-    portal.provider.kill()
-    portal.provider.wait()
-    assert "did not work" in begin(portal, browser).text
+
+
+def test_a_provider_that_is_away_or_names_another_issuer_signs_nobody_in(portal):
+    assert "did not work" in begin(portal, requests.Session()).text
+    with provider_for(portal, portal.environment["OIDC_ISSUER"].replace("127.0.0.1", "localhost")):
+        assert "did not work" in sign_in(portal, "id-1")[1].text
+    assert "the issuer is" in portal.log.read_text()
     assert "made-up secret" not in portal.log.read_text()
