@@ -15,6 +15,30 @@ from portal.core.errors import DomainError
 from portal.core.home import use_demo_home
 from portal.supervisor import supervising
 
+# Django's own list would bury these among fifty of its own, such as one that empties the database.
+USAGE = """Usage: studyshelf COMMAND [OPTIONS]. `studyshelf COMMAND --help` gives the options.
+
+  serve            Run the portal
+  demo             Run it with a made-up campus, in a home of its own
+  worker           Run one worker, for a supervisor of your own
+
+  import_users     Add and update accounts from a roster
+  import_files     Add a folder of files as resources
+  import_data      Import resources, users and activity from a data folder
+  export_data      Write them to one
+  token            Print a new API token for an account
+  changepassword   Set an account's password
+
+  doctor           Check the portal, and say how to mend each fault
+  backup           Write the database and every stored file into one file
+  restore          Make the portal what a backup says
+  reindex          Rebuild the search index
+  recompute        Train the recommendations now
+  adopt_settings   Accept another file store, secret key or time zone
+
+  evaluate         Compare the recommendation methods
+  offline          Train on a data folder and answer a file of questions
+"""
 NEED_NO_TABLES = {
     "check",
     "compilemessages",
@@ -34,6 +58,9 @@ def main() -> None:
     # Numeric threads spin while they wait for each other, which on a busy machine makes training many times slower.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     with _errors_in_one_line():
+        if command in ("help", "--help", "-h") and len(sys.argv) <= 2:
+            sys.stdout.write(USAGE)
+            return
         if command in ("version", "--version"):  # Django would give its own.
             sys.stdout.write(f"{version('studyshelf')}\n")
             return

@@ -193,12 +193,13 @@ def stars(folder: Folder, scale: tuple[float, float] | None) -> Floats:
     values = folder.ratings.value
     outside = np.flatnonzero((values < low) | (values > high))
     if len(outside):
+        seen = (values.min(), values.max()) if np.ptp(values) else (min(low, values[0]), max(high, values[0]))
         first = outside[np.argmin(folder.rating_rows[outside])]
         raise folder.tables["ratings"].refusal(
             int(folder.rating_rows[first]),
             "rating",
             f"{values[first]:g} is not between {low:g} and {high:g}. If the ratings use another scale, "
-            f"name it, as in --rating-scale={values.min():g}:{values.max():g}.",
+            f"name it, as in --rating-scale={seen[0]:g}:{seen[1]:g}.",
         )
     return np.round(1 + 4 * (values - low) / (high - low), 6)
 

@@ -1,13 +1,14 @@
 import os
+import re
 import signal
 import sqlite3
 from contextlib import closing
 from urllib.parse import urlsplit
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError, call_command, get_commands
 
-from tests.processes.portal import family, portal_in, processes, wait_for
+from tests.processes.portal import APPS, family, portal_in, processes, wait_for
 
 ON_THE_MIGRATED = pytest.mark.xdist_group("migrated")
 
@@ -93,6 +94,12 @@ def test_a_wrong_setting_is_named_in_one_line(portal, variable, value):
     portal.environment[variable] = value
     (line,) = portal.run("check", check=False).stderr.splitlines()
     assert variable in line
+
+
+def test_the_command_alone_lists_the_portals_commands_and_not_all_of_djangos(portal):
+    listed = set(re.findall(r"^  (\w+)", portal.run().stdout, re.MULTILINE))
+    ours = {name for name, app in get_commands().items() if app in APPS}
+    assert listed ^ ours == {"changepassword", "createsuperuser", "indexer", "makemessages", "web"}
 
 
 @ON_THE_MIGRATED
