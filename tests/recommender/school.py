@@ -6,6 +6,7 @@ from types import SimpleNamespace
 from unittest.mock import patch
 
 from django.core.management import call_command
+from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import User
@@ -24,6 +25,7 @@ TOPICS = {
 }
 
 
+@transaction.atomic
 def build_school():
     """Student n of a cohort completed lessons n to n + 4 on two past days, and rated them."""
     school = SimpleNamespace(teacher=campus.person("lecturer", role="teacher"))
