@@ -106,7 +106,7 @@ def _passed(sort: Sort, marks: bytes) -> QuerySet[Resource, int]:
     """Walks the sort's index, and keeps each resource whose byte in `marks` is 1."""
     as_given: models.Field = models.Field()
     mark = Substr(Value(marks, as_given), Cast("pk", models.IntegerField()), 1, output_field=as_given)
-    marked = Resource.objects.alias(mark=mark).filter(mark=b"\1")
+    marked = Resource.objects.alias(mark=mark).filter(mark=Value(b"\1", as_given))
     return marked.order_by(*ORDERS[sort]).values_list("pk", flat=True)
 
 
