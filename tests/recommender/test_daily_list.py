@@ -151,7 +151,7 @@ def test_someone_who_may_see_nothing_gets_nothing(untrained):
 def test_an_empty_portal_says_what_to_do_and_fills_as_resources_come(student, teacher):
     assert "Nothing has been shared with you yet" in campus.browser_of(student).get("/").text
     recompute()
-    assert "Add a resource" in campus.browser_of(teacher).get("/").text
+    assert "Add resources" in campus.browser_of(teacher).get("/").text
     first = campus.resource(teacher, "Bond pricing")
     assert ids(daily(campus.api_of(student))) == [first.pk]
     second = campus.resource(teacher, "Bond yields")
