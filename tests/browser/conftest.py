@@ -6,7 +6,15 @@ from playwright.sync_api import sync_playwright
 
 from tests import campus
 
-PHONE, DESKTOP = {"width": 375, "height": 740}, {"width": 1440, "height": 900}
+# A pixel narrower than a common phone, since at half scale an odd width would be rounded up.
+PHONE, DESKTOP = {"width": 374, "height": 740}, {"width": 1440, "height": 900}
+# Drawing its own window and address bar, which nobody sees, was a large part of what Chromium cost these tests.
+LESS_DRAWING = [
+    "--disable-gpu",
+    "--force-device-scale-factor=0.5",
+    "--force-prefers-reduced-motion",
+    "--disable-features=PaintHolding,PreloadTopChromeWebUI,RenderDocument,WebUIOmniboxAimPopup,WebUIOmniboxPopup",
+]
 
 
 @pytest.fixture(scope="package")
@@ -17,7 +25,7 @@ def chromium():
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         # Playwright keeps an event loop in this thread, which Django mistakes for asynchronous code.
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
-        browser = playwright.chromium.launch(executable_path=path)
+        browser = playwright.chromium.launch(executable_path=path, args=LESS_DRAWING)
         yield browser
         browser.close()
 

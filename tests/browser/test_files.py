@@ -2,6 +2,7 @@ from playwright.sync_api import expect
 
 from resources.models import Resource
 from tests import campus
+from tests.browser.conftest import PHONE
 from tests.resources.files import documents
 
 
@@ -68,7 +69,7 @@ def test_page_three_of_a_pdf_can_be_reached_and_read_on_a_phone(tab_of, teacher,
         page.get_by_alt_text(f"Page {number}").evaluate("picture => picture.decode()")
         expect(page.locator("#reader.htmx-settling, #reader.htmx-added")).to_have_count(0)
     assert page.get_by_alt_text("Page 3").bounding_box()["width"] > 800
-    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
     page.get_by_label("As text").check()
     expect(page.locator(".page-text")).to_have_text("Three")
 

@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from tests import campus
+from tests.browser.conftest import PHONE
 from tests.recommender.school import build_school, recompute
 
 
@@ -32,7 +33,7 @@ def test_a_newcomer_steers_their_list_on_a_phone(live_server, student, tab_of):
     tab.get_by_role("link", name="Today").click()
     expect(first).to_contain_text("Opened")
     expect(tab.get_by_role("region", name="Continue learning")).to_contain_text("Databases: replicas")
-    assert tab.evaluate("document.documentElement.scrollWidth") == 375
+    assert tab.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
 
 
 def test_an_admin_watches_a_run_finish_and_sees_weights_change_as_they_compare(live_server, admin, tab_of):

@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 from accounts.services.setup import change_site_settings
 from resources.models.review import Decision
 from tests import campus
+from tests.browser.conftest import PHONE
 
 
 def test_a_teacher_builds_a_course_that_a_student_opens_on_a_phone(tab_of, teacher, student):
@@ -32,7 +33,7 @@ def test_a_teacher_builds_a_course_that_a_student_opens_on_a_phone(tab_of, teach
     phone.goto("/courses/")
     phone.get_by_role("link", name="Corporate finance").click()
     expect(phone.locator(".outline a")).to_have_text(["Reading", "Slides"])
-    assert phone.evaluate("document.documentElement.scrollWidth") == 375
+    assert phone.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
 
 
 def test_a_teacher_trashes_many_and_takes_it_back(tab_of, teacher):
