@@ -74,6 +74,14 @@ def test_a_form_from_another_site_is_refused(teacher):
     assert client.delete(f"/api/v1/resources/{resource.pk}/").status_code == 403
 
 
+def test_an_admin_is_shown_the_first_steps_until_there_are_people_and_resources(admin):
+    client = browser_of(admin)
+    campus.resource(admin)
+    assert "First steps" in client.get("/manage/").text
+    campus.person("student")
+    assert "First steps" not in client.get("/manage/").text
+
+
 def test_the_language_follows_the_browser_until_one_is_chosen():
     client, chinese = browser_of(None), {"Accept-Language": "zh-CN,zh;q=0.9"}
     assert "忘记密码" in client.get("/sign-in/", headers=chinese).text
