@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -174,7 +175,7 @@ def test_thin_data_gives_a_full_page_and_no_nan(untrained, admin, case):
         campus.browser_of(admin).get("/manage/recommendations/clusters/"),
     ]
     assert len(daily(campus.api_of(student))) == 10
-    assert not any("nan" in page.text.lower().replace("finance", "") for page in pages)
+    assert not any(re.search(r"\bnan\b", page.text, re.IGNORECASE) for page in pages)
 
 
 def test_the_list_from_before_the_first_run_gives_way_to_it(untrained):
