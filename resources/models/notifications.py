@@ -1,5 +1,8 @@
+from datetime import date
+
 from django.db import models
 from django.utils import timezone
+from django.utils.formats import date_format
 from django.utils.translation import gettext
 
 from accounts.models import User
@@ -7,7 +10,7 @@ from resources.models.resources import Resource
 
 
 class Notification(models.Model):
-    """Kept in English with its values apart, and put into the reader's language when shown."""
+    """Kept in English with its values apart, and put into the reader's language when shown. A `date` is ISO."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="notifications", db_index=False)
     resource = models.ForeignKey(Resource, models.CASCADE, null=True, related_name="+")
@@ -22,4 +25,7 @@ class Notification(models.Model):
         indexes = [models.Index(fields=["user", "is_read"], name="notification_by_user")]
 
     def __str__(self) -> str:
-        return gettext(self.message) % ({"title": self.resource} | self.values)
+        values = {"title": self.resource} | self.values
+        if "date" in values:
+            values["date"] = date_format(date.fromisoformat(values["date"]))
+        return gettext(self.message) % values

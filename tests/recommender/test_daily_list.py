@@ -3,7 +3,6 @@ from datetime import timedelta
 
 import pytest
 from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from accounts.actors import SYSTEM
@@ -188,13 +187,20 @@ def test_the_list_from_before_the_first_run_gives_way_to_it(untrained):
 def test_a_page_seen_again_writes_nothing_and_asks_the_same_few_queries_of_anyone(school):
     light, heavy = school.finance.students[:2]
     studied(heavy, school.databases.lessons, days_ago=2, completed=False)
-    counts = set()
+    counts, queries = set(), []
+
+    def noted(execute, sql, *rest):
+        """Django's own log lacks the text of a statement that PostgreSQL has prepared."""
+        queries.append(sql)
+        return execute(sql, *rest)
+
     for student in (light, heavy):
         browser = campus.browser_of(student)
         browser.get("/")
-        with CaptureQueriesContext(connection) as queries:
+        queries.clear()
+        with connection.execute_wrapper(noted):
             browser.get("/")
-        assert all(query["sql"].startswith("SELECT") for query in queries)
+        assert all(sql.startswith("SELECT") for sql in queries)
         counts.add(len(queries))
     assert len(counts) == 1
     assert counts.pop() <= 20

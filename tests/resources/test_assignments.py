@@ -41,7 +41,7 @@ def test_students_are_told_and_see_it_as_due_until_they_finish(teacher, student)
     address = campus.browser_of(teacher).post("/assignments/new/", form)["Location"]
     [told] = student.notifications.all()
     assert told.link == address
-    assert str(told) == f"Teacher set an assignment for {course}, due on {in_days(3)}."
+    assert str(told) == f"Teacher set an assignment for {course}, due on {in_days(3):%-d %b %Y}."
     assert not teacher.notifications.exists()
     client = campus.browser_of(student)
     assert "&lt;b&gt;Read&lt;/b&gt;" in client.get(address).text
