@@ -2,11 +2,13 @@
 
 A thousand students are online, none of whom has been yet today. Sixteen connections each send the next request as
 soon as the last is answered. wrk, and any database server, share the machine with the portal. Before that, each
-call of the mix is sent a few times, for each process to load what it keeps.
+call of the mix is sent a few times, for each process to load what it keeps, and the jobs that fall due at a
+start are waited for.
 """
 
 import json
 import subprocess
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -18,6 +20,7 @@ from benchmarks.campus.cast import Cast
 from benchmarks.campus.mix import MIX
 from benchmarks.campus.processes import Server, serving, settle
 from benchmarks.campus.steps import Work
+from portal.core.models import Job
 
 ONLINE, CONNECTIONS = 1000, 16
 WARMING_ROUNDS = 4
@@ -47,6 +50,9 @@ def drive_load(work: Work) -> dict:
 def warm_up(server: Server, cast: Cast, calls: Sequence[Call]) -> None:
     for call in [*calls] * WARMING_ROUNDS:
         cast.request(call).send(server.port)
+    # The jobs that fall due at a start may be waiting for a database server, whose work `settle` does not see.
+    while Job.objects.filter(is_periodic=True, attempts__gt=0, has_failed=False).exists():
+        time.sleep(0.5)
     settle(server.running)
 
 

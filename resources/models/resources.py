@@ -71,7 +71,8 @@ def _open(actor: Actor) -> Q:
 
 
 def _granted(user: User) -> Q:
-    return (_released() & _has_share(reduce(or_, _audiences(user)))) | _edited_by(user)
+    # One question for each audience. Asked all three at once, PostgreSQL would read every share.
+    return (_released() & reduce(or_, map(_has_share, _audiences(user)))) | _edited_by(user)
 
 
 class ResourceQuerySet(models.QuerySet["Resource"]):

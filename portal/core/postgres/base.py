@@ -26,6 +26,8 @@ PATIENCE = {
 }
 # Left to itself, the server would keep the locks of a host that has lost power for two hours.
 SERVERS_PATIENCE = "-c tcp_keepalives_idle=10 -c tcp_keepalives_interval=5 -c tcp_user_timeout=25000"
+# The server overrates the visibility rule, and would take 60 ms to compile a query that runs in two.
+PLANNING = "-c jit=off"
 POOL = {"min_size": 1, "max_size": 10, "timeout": 10}
 MOST_PREPARED = 200
 # Seconds. Keepalives notice only a host that is gone: the system of a server that hangs still answers for it.
@@ -64,7 +66,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def get_connection_params(self) -> dict[str, Any]:
         given = super().get_connection_params()
         ours = {"application_name": settings.PROCESS_NAME, "prepare_threshold": 1}
-        return PATIENCE | given | ours | {"options": f"{SERVERS_PATIENCE} {given.get('options', '')}"}
+        return (
+            PATIENCE | given | ours | {"options": f"{SERVERS_PATIENCE} {PLANNING} {given.get('options', '')}"}
+        )
 
     def preparing_cursor(self) -> CursorWrapper:
         """For `portal.core.prepared`: the server keeps the plan, which takes it longer to make than to follow.
