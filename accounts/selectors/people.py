@@ -64,6 +64,15 @@ def one_called(users: QuerySet[User], username: str) -> User | None:
     return max(all_called(users, [username]), key=lambda user: user.username == username, default=None)
 
 
+def verified_emails(actor: Actor) -> dict[int, str]:
+    """Of accounts whose owners chose the username, in lower case: they can show whose such an account is.
+
+    Campus sign-in keeps an address only if it is verified. One that was typed on registering shows nothing.
+    """
+    unchecked = accounts(actor).filter(is_self_registered=True, identities__isnull=False)
+    return dict(unchecked.exclude(email="").values_list("pk", Lower("email")))
+
+
 def admins(actor: Actor) -> QuerySet[User]:
     return accounts(actor).filter(role=Role.ADMIN, is_active=True)
 

@@ -23,6 +23,7 @@ class Enrolled:
     added: int
     already: int
     unknown: list[str]  # usernames without an active account
+    unchecked: list[str]  # usernames that their owners chose, and that were left out for it
 
 
 @transaction.atomic
@@ -46,10 +47,22 @@ def change_course(*, actor: Actor, course_id: int, **changes: str) -> Course:
 
 
 @transaction.atomic
-def enrol(*, actor: Actor, course_id: int, usernames: Iterable[str], as_teachers: bool = False) -> Enrolled:
-    """Enrol those that exist, and name the rest. A student can become a teacher this way, but not the reverse."""
+def enrol(
+    *,
+    actor: Actor,
+    course_id: int,
+    usernames: Iterable[str],
+    as_teachers: bool = False,
+    even_unchecked: bool = False,
+) -> Enrolled:
+    """Enrol those that exist, and name the rest. A student can become a teacher this way, but not the reverse.
+
+    Whoever chose their own username may have taken a student number from the class list, so they need `even_unchecked`.
+    """
     course = locked_course(actor, course_id)
     found, unknown = _people_called(actor, usernames)
+    unchecked = set() if even_unchecked else _unchecked_strangers(course, found)
+    found = [user for user in found if user.username not in unchecked]
     if as_teachers and (unfit := [user for user in found if not can(user, Permission.TEACH)]):
         message = _("%(name)s does not have a teacher’s role. An admin can change that.")
         raise Invalid(message % {"name": unfit[0]}, field="usernames")
@@ -62,7 +75,7 @@ def enrol(*, actor: Actor, course_id: int, usernames: Iterable[str], as_teachers
     if new or promoted:
         counters.bump(counters.VISIBILITY)
         audit.record(actor, "course.enrolled", course, count=len(new) + promoted, as_teachers=as_teachers)
-    return Enrolled(added=len(new) + promoted, already=len(known) - promoted, unknown=unknown)
+    return Enrolled(len(new) + promoted, len(known) - promoted, unknown, sorted(unchecked))
 
 
 @transaction.atomic
@@ -116,3 +129,9 @@ def _people_called(actor: Actor, usernames: Iterable[str]) -> tuple[list[User], 
     found = list(all_called(people(actor), wanted.values()))
     known = {username_key(user.username) for user in found}
     return found, [name for lower, name in wanted.items() if lower not in known]
+
+
+def _unchecked_strangers(course: Course, users: list[User]) -> set[str]:
+    unchecked = {user.username for user in users if user.is_self_registered}
+    present = course.enrolments.filter(user__username__in=unchecked)
+    return unchecked.difference(present.values_list("user__username", flat=True))

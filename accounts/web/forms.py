@@ -135,7 +135,7 @@ class AccountForm(forms.Form):
 class AccountChangeForm(AccountForm):
     is_self_registered = forms.BooleanField(
         label=_("Its owner chose this username, and nobody has checked who they are"),
-        help_text=_("Untick this once you have. Until then, rosters and campus sign-in do not go by it."),
+        help_text=_("Untick this once you have. Until then, imports and campus sign-in do not go by it."),
         required=False,
     )
 

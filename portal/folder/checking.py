@@ -12,8 +12,9 @@ import numpy as np
 from django.db.models import Model
 from django.utils import timezone
 
+from accounts.actors import Actor
 from accounts.models import Course, Role, StudyGroup
-from accounts.selectors.people import username_key
+from accounts.selectors.people import accounts, username_key, verified_emails
 from accounts.services.importing import CourseKey, check_profile, check_username
 from portal.core.errors import Invalid
 from portal.core.tables import Table, fold
@@ -107,6 +108,32 @@ def profiles(table: Table) -> list[dict[str, Any]]:
         return profile
 
     return table.built(build, {})
+
+
+def check_chosen_usernames(actor: Actor, folder: Folder, profiles: list[dict[str, Any]]) -> None:
+    """Whoever chose a username may have taken someone else's, and must not be handed that person's history.
+
+    Their row in users.csv shows that they are meant if it has their verified address or, as this portal's own
+    export does, the very moment at which they joined.
+    """
+    emails = verified_emails(actor)
+    stated = dict(zip(map(username_key, folder.users.ids), profiles, strict=False))
+    unproven = set()
+    for user in accounts(actor).filter(is_self_registered=True).iterator():
+        profile = stated.get(username_key(user.username), {})
+        if profile.get("joined_at") != user.joined_at and profile.get("email", "").lower() != emails.get(
+            user.pk
+        ):
+            unproven.add(username_key(user.username))
+
+    def check(name: str) -> None:
+        if username_key(name) in unproven:
+            raise Invalid(
+                f"The owner of “{name}” chose this username. Check who it is, and say so on the account’s page."
+            )
+
+    for kind, key in USER_COLUMNS if unproven else []:
+        folder.tables[kind].parsed(key, check)
 
 
 def details_in(cells: Mapping[str, str]) -> tuple[dict[str, Any], list[str]]:

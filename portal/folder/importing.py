@@ -68,6 +68,7 @@ def import_folder(
     progress("Checking", 0.05)
     checking.check_cells(folder)
     profiles = checking.profiles(folder.tables["users"])
+    checking.check_chosen_usernames(actor, folder, profiles)
     interests = checking.interests(folder.tables["users"])
     rows = checking.resource_rows(folder)
     stars = checking.stars(folder, rating_scale)

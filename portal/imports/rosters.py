@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
-from django.db.models.functions import Lower
 from django.utils.translation import gettext as _
 
 from accounts.actors import Actor, active_user, can_all, require
 from accounts.models import Enrolment, Permission, Role, User
 from accounts.selectors.audiences import courses_run_by
-from accounts.selectors.people import accounts, username_key
+from accounts.selectors.people import accounts, username_key, verified_emails
 from accounts.services import importing
 from accounts.services.accounts import change_standing
 from accounts.services.courses import MOST_AT_ONCE, enrol
@@ -82,6 +81,7 @@ def apply_roster(*, actor: Actor, table: Table, suspend_leavers: bool = False, m
                 course_id=course,
                 usernames=usernames[start : start + MOST_AT_ONCE],
                 as_teachers=teaches,
+                even_unchecked=True,  # The plan has refused those whom the roster does not identify.
             )
     if mail:
         ask_for_welcome_mail(new_ids)
@@ -98,9 +98,7 @@ class _Planner:
         self.accounts: dict[str, Any] = {
             username_key(user["username"]): user for user in accounts(actor).values(*fields)
         }
-        # Campus sign-in keeps an address only if it is verified, so that can show whose a chosen username is.
-        unchecked = accounts(actor).filter(is_self_registered=True, identities__isnull=False)
-        self.verified_emails = dict(unchecked.exclude(email="").values_list("pk", Lower("email")))
+        self.verified_emails = verified_emails(actor)
         self.admins = {key for key, user in self.accounts.items() if _is_admin(user)}
         self.roles = Role.objects.in_bulk()
         self.role_spellings = by_spelling({name: ROLES.get(name, ()) for name in self.roles})

@@ -55,7 +55,9 @@ def copy_course(
     if with_teachers:
         teachers = [each.user for each in old.enrolments.filter(is_teacher=True).select_related("user__role")]
         usernames = [user.username for user in teachers if can(user, Permission.TEACH)]
-        enrol(actor=actor, course_id=copy.course.pk, usernames=usernames, as_teachers=True)
+        enrol(
+            actor=actor, course_id=copy.course.pk, usernames=usernames, as_teachers=True, even_unchecked=True
+        )
 
     stand_ins, shared = {}, set(old.shares.values_list("resource", flat=True))
     for resource in course_resources(old).filter(trashed_at=None).order_by("pk"):

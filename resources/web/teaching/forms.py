@@ -55,6 +55,7 @@ class EnrolForm(forms.Form):
         help_text=_("Paste a column from a spreadsheet, or separate them with spaces or commas."),
     )
     as_teachers = forms.BooleanField(label=_("Add them as co-teachers"), required=False)
+    even_unchecked = forms.BooleanField(widget=forms.HiddenInput, required=False)
 
     def clean_usernames(self) -> list[str]:
         return re.findall(r"[^\s,;，；、]+", self.cleaned_data["usernames"])

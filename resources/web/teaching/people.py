@@ -8,7 +8,7 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from accounts.actors import can
-from accounts.models import Permission
+from accounts.models import Permission, User
 from accounts.selectors.courses import get_run_course, roster
 from accounts.selectors.people import people
 from accounts.services.courses import enrol, unenrol
@@ -22,19 +22,16 @@ from resources.web.teaching.undoing import say_undoable
 
 def course_people(request: HttpRequest, course_id: int) -> HttpResponse:
     course, form = get_run_course(request.user, course_id), EnrolForm(**posted(request))
+    unchecked: list[User] = []
     if form.is_valid():
         with refusals_shown_in(form):
             result = enrol(actor=request.user, course_id=course_id, **form.cleaned_data)
             text = _("Added: %(added)d. Already in the course: %(already)d.")
             messages.success(request, text % {"added": result.added, "already": result.already})
-            if not result.unknown:
+            if not result.unknown and not result.unchecked:
                 return redirect(request.get_full_path())
-            # Only what is left stays in the box, to be corrected.
-            form = EnrolForm(form.cleaned_data | {"usernames": "\n".join(result.unknown)})
-            form.add_error(
-                "usernames",
-                _("No active account has these usernames. Correct them, or ask an admin to add them."),
-            )
+            unchecked = list(people(request.user).filter(username__in=result.unchecked))
+            form = _left_to_correct(result.unknown, form.cleaned_data["as_teachers"])
     query = request.GET.get("q", "").strip()
     others = people(request.user, query).exclude(enrolments__course=course)[:MATCHES_SHOWN] if query else []
     context = {
@@ -43,9 +40,20 @@ def course_people(request: HttpRequest, course_id: int) -> HttpResponse:
         "form": form,
         "page": page_of(request, roster(request.user, course_id, query), 50),
         "query": query,
+        "unchecked": unchecked,
         "matches": [(person, can(person, Permission.TEACH)) for person in others],
     }
     return render(request, "teaching/people.html", context)
+
+
+def _left_to_correct(usernames: list[str], as_teachers: bool) -> EnrolForm:
+    if not usernames:
+        return EnrolForm(initial={"as_teachers": as_teachers})
+    form = EnrolForm({"usernames": "\n".join(usernames), "as_teachers": as_teachers})
+    form.add_error(
+        "usernames", _("No active account has these usernames. Correct them, or ask an admin to add them.")
+    )
+    return form
 
 
 @require_POST

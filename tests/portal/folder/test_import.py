@@ -12,8 +12,10 @@ from hypothesis import strategies as st
 
 from accounts.actors import SYSTEM
 from accounts.models import Course, StudyGroup, Trust, User
+from accounts.services.identities import account_for_identity
 from portal.core.errors import Forbidden, Invalid
 from portal.core.models import Heartbeat, Job
+from portal.folder.exporting import export_folder
 from portal.folder.importing import MOST_ROWS_AT_ONCE, CutShort, import_folder
 from resources.models import Event, Rating, Resource, ShelfEntry, Subject
 from resources.services.activity import rate_resource
@@ -284,3 +286,24 @@ def test_a_file_outside_the_folder_is_refused(tmp_path, path):
     (folder / "link.txt").symlink_to(outside)
     with pytest.raises(Invalid, match="is outside the folder"):
         import_files(folder)
+
+
+def test_whoever_chose_a_username_is_not_handed_the_history_of_its_rightful_owner(tmp_path):
+    campus.person("Ann", email="ann@example.edu", is_self_registered=True)
+    events = "user,resource\nann,7\n"
+    with pytest.raises(Invalid, match=r"events\.csv, row 2, column user: The owner of “ann” chose"):
+        import_files(tmp_path, events=events)
+    # Anyone can type that address on registering.
+    with pytest.raises(Invalid, match=r"users\.csv, row 2"):
+        import_files(tmp_path, events=events, users="username,email\nann,ann@example.edu\n")
+    assert not Event.objects.exists()
+
+
+def test_a_verified_address_or_the_portal_s_own_export_shows_whose_a_chosen_username_is(tmp_path):
+    claims = {"sub": "1", "preferred_username": "mei", "email": "Mei@example.edu", "email_verified": True}
+    account_for_identity(actor=SYSTEM, claims=claims)
+    campus.person("ann", is_self_registered=True)
+    import_files(tmp_path, events="user,resource\nmei,7\n", users="username,email\nmei,mei@example.edu\n")
+    assert Event.objects.get().user.username == "mei"
+    export_folder(actor=SYSTEM, path=tmp_path / "out", written=lambda name, rows: None)
+    assert import_folder(actor=SYSTEM, path=tmp_path / "out").read["users"] == 2

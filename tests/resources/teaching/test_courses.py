@@ -109,6 +109,21 @@ def test_pasted_usernames_are_enrolled_and_the_unknown_stay_in_the_box(teacher, 
     assert page.context["form"]["usernames"].value() == "nobody"
 
 
+def test_someone_who_chose_a_username_on_the_class_list_waits_for_the_teacher_s_word(teacher, course):
+    campus.person("00123"), campus.person("00124", is_self_registered=True)
+    browser, address = campus.browser_of(teacher), f"/courses/{course.pk}/people/"
+
+    def enrolled():
+        return set(course.enrolments.filter(user__username__startswith="00").values_list("user__username"))
+
+    page = browser.post(address, {"usernames": "00123 00124"})
+    assert enrolled() == {("00123",)}
+    assert '<input type="hidden" name="usernames" value="00124">' in page.text
+    browser.post(address, {"usernames": "00124", "even_unchecked": "on"})
+    assert enrolled() == {("00123",), ("00124",)}
+    assert enrol(actor=teacher, course_id=course.pk, usernames=["00124"]).unchecked == []
+
+
 def test_a_removed_student_loses_the_course_s_resources_until_that_is_undone(teacher, student, course):
     campus.resource(teacher, visibility="private", courses=[course])
     counter = counters.read(counters.VISIBILITY)

@@ -67,7 +67,7 @@ class Roster(GenericAPIView):
 
     @extend_schema(request=s.EnrolSerializer, responses=s.EnrolledSerializer)
     def post(self, request: Request, course_id: int) -> Response:
-        """Enrol people. Usernames without an active account are named in the answer."""
+        """Enrol people. The answer names the usernames that are unknown, or that their owners chose."""
         result = enrol(actor=request.user, course_id=course_id, **checked(s.EnrolSerializer, request.data))
         return Response(s.EnrolledSerializer(result).data)
 

@@ -100,12 +100,16 @@ class EnrolmentSerializer(serializers.ModelSerializer):
 class EnrolSerializer(serializers.Serializer):
     usernames = serializers.ListField(child=serializers.CharField(), max_length=MOST_AT_ONCE)
     as_teachers = serializers.BooleanField(default=False)
+    even_unchecked = serializers.BooleanField(
+        default=False, help_text="Also those who chose their own username."
+    )
 
 
 class EnrolledSerializer(serializers.Serializer):
     added = serializers.IntegerField()
     already = serializers.IntegerField()
     unknown = serializers.ListField(child=serializers.CharField())
+    unchecked = serializers.ListField(child=serializers.CharField())
 
 
 class SectionSerializer(serializers.ModelSerializer):
