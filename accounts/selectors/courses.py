@@ -60,7 +60,7 @@ def roster(actor: Actor, course_id: int, matching: str = "") -> QuerySet[Enrolme
 
 
 def _own_ids(actor: Actor) -> QuerySet:
-    return Enrolment.objects.filter(user=active_user(actor)).values("course")
+    return Enrolment.objects.filter(user=active_user(actor)).values_list("course")
 
 
 def _teaching() -> QuerySet[Enrolment]:

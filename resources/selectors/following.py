@@ -21,9 +21,8 @@ class Follower(ABC, Generic[Value]):
         revision = counters.read(counters.VISIBILITY)
         with self._lock:
             if revision != self._revision or self._is_due():
-                revision = counters.read(
-                    counters.VISIBILITY
-                )  # Another thread may have gone further meanwhile.
+                # Another thread may have gone further meanwhile.
+                revision = counters.read(counters.VISIBILITY)
                 can_patch = self._revision is not None and self._revision <= revision
                 self._value = self._caught_up(self._revision if can_patch else None)
                 self._revision = revision

@@ -10,7 +10,7 @@ from typing import Any
 from django.core.exceptions import EmptyResultSet
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import QuerySet
-from django.db.models.query import FlatValuesListIterable, ModelIterable, ValuesIterable, ValuesListIterable
+from django.db.models.query import FlatValuesListIterable, ModelIterable, ValuesListIterable
 
 from portal.core.prepared.instances import instance_maker
 from portal.core.prepared.stand_ins import as_parameter, moment, stand_in
@@ -76,8 +76,6 @@ def _maker(queryset: Any, compiler: Any, columns: Sequence[Any]) -> Callable[[Se
         return itemgetter(0)
     if queryset._iterable_class is ValuesListIterable:
         return tuple
-    if queryset._iterable_class is ValuesIterable:
-        return lambda row: dict(zip(queryset._fields, row, strict=True))
     if queryset._iterable_class is ModelIterable and not compiler.annotation_col_map:
         return instance_maker(compiler.klass_info, columns)
-    raise TypeError("Named tuples, and instances with annotations, cannot be prepared.")
+    raise TypeError("Dictionaries, named tuples and instances with annotations cannot be prepared.")
