@@ -1,7 +1,6 @@
 """Who is acting. Every service and selector is told, and nothing stands for "skip the check"."""
 
 from collections.abc import Iterable
-from typing import TypeAlias
 
 from django.contrib.auth.models import AnonymousUser
 from django.utils.functional import empty
@@ -20,7 +19,7 @@ class System:
 
 SYSTEM = System()
 
-Actor: TypeAlias = User | AnonymousUser | System
+type Actor = User | AnonymousUser | System
 
 
 def _unwrapped(actor: Actor) -> Actor:

@@ -1,6 +1,6 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t studyshelf .
 
-FROM python:3.11-slim AS build
+FROM python:3.14-slim AS build
 WORKDIR /source
 RUN python -m venv /opt/studyshelf
 COPY requirements.txt ./
@@ -16,7 +16,7 @@ COPY static static
 COPY locale locale
 RUN /opt/studyshelf/bin/pip install --no-cache-dir --no-deps .
 
-FROM python:3.11-slim
+FROM python:3.14-slim
 # For pages of PDFs that do not carry their own Chinese fonts.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends fonts-noto-cjk \

@@ -5,7 +5,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -26,7 +25,6 @@ from recommender.engine.trust_mf import TrustMF
 LENGTH = 10
 
 Rows = Iterable[Sequence[object]]
-Able = TypeVar("Able", bound=Model)
 
 
 @dataclass
@@ -42,7 +40,7 @@ class Run:
         self.notices += folder.notices
         return folder
 
-    def train(self, ability: type[Able], default: str) -> tuple[FolderDataset, Able]:
+    def train[Able: Model](self, ability: type[Able], default: str) -> tuple[FolderDataset, Able]:
         name = self.model_name or default
         chosen = registry.model_class(name)
         if not issubclass(chosen, ability):
@@ -121,7 +119,7 @@ def suspects(run: Run) -> Rows:
     names, users, _ = run.asked("user", folder.users)
     found = screen(folder.data, seed=run.settings.seed)
     scores, discounted = (
-        np.append(column, 0)[users].tolist() for column in (found.suspicion, found.discounted)
+        np.append(column, [0])[users].tolist() for column in (found.suspicion, found.discounted)
     )
     return zip(names, scores, discounted, strict=True)
 

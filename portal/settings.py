@@ -8,20 +8,18 @@ from collections.abc import Callable
 from hashlib import sha256
 from ipaddress import ip_address
 from pathlib import Path
-from typing import Any, TypeVar
-from urllib.parse import urlsplit
+from typing import Any
+from urllib.parse import unquote, urlsplit
 from zoneinfo import ZoneInfo
 
 import environ
-from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
+from django.utils.csp import CSP
 from jinja2 import ChainableUndefined
 from tzlocal import get_localzone_name
 
 from portal.core.home import DEMO_MARK, home_folder, kept_secret, private_folder
 from portal.core.storage_url import bucket_options, shared_folder
-
-Value = TypeVar("Value")
 
 HOME = home_folder()
 DEMO = (HOME / DEMO_MARK).exists()
@@ -31,10 +29,10 @@ env = environ.Env()
 env.ENVIRON = {name: value for name, value in os.environ.items() if value and not DEMO}
 
 
-def _read(name: str, default: str, parse: Callable[[str], Value], example: str) -> Value:
+def _read[Value](name: str, default: str, parse: Callable[[str], Value], example: str) -> Value:
     try:
         return parse(env.str(name, default).strip())
-    except (ValueError, LookupError, OSError):
+    except ValueError, LookupError, OSError:
         raise ImproperlyConfigured(f"{name} must look like {example}.") from None
 
 
@@ -54,6 +52,23 @@ def _zone(name: str) -> str:
 
 def _addresses(text: str) -> list[str]:
     return [str(ip_address(each)) for each in text.replace(",", " ").split()]
+
+
+def _smtp_options(text: str) -> dict[str, Any]:
+    if not text:
+        return {}
+    url = urlsplit(text)
+    if url.scheme not in ("smtp", "smtp+tls", "smtp+ssl") or not url.hostname or url.query:
+        raise ValueError(text)
+    return {
+        "host": url.hostname,
+        "port": url.port,
+        "username": unquote(url.username or ""),
+        "password": unquote(url.password or ""),
+        "use_tls": url.scheme == "smtp+tls",
+        "use_ssl": url.scheme == "smtp+ssl",
+        "timeout": 20,
+    }
 
 
 _package = Path(__file__).resolve().parent
@@ -83,14 +98,12 @@ SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _https else 0
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = _https
 # Browsers share cookies between the ports of one host, where the demo and a real portal may both run.
 SESSION_COOKIE_NAME = "studyshelf-demo" if DEMO else "studyshelf"
-CONTENT_SECURITY_POLICY = {
-    "DIRECTIVES": {
-        "default-src": [SELF],
-        "img-src": [SELF, "data:"],
-        "object-src": [NONE],
-        "base-uri": [NONE],
-        "frame-ancestors": [NONE],
-    }
+SECURE_CSP = {
+    "default-src": [CSP.SELF],
+    "img-src": [CSP.SELF, "data:"],
+    "object-src": [CSP.NONE],
+    "base-uri": [CSP.NONE],
+    "frame-ancestors": [CSP.NONE],
 }
 
 # Apps
@@ -118,7 +131,7 @@ MIDDLEWARE = [
     "portal.core.web.proxies.ProxyMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "csp.middleware.CSPMiddleware",
+    "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -151,7 +164,6 @@ elif DATABASES["default"].get("ENGINE") == "django.db.backends.postgresql":
     DATABASES["default"]["ENGINE"] = "portal.core.postgres"
 else:
     raise ImproperlyConfigured("DATABASE_URL must look like postgres://user:password@host/database.")
-DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL = env.str("REDIS_URL", "")
 if REDIS_URL and not REDIS_URL.startswith(("redis://", "rediss://")):
@@ -255,8 +267,8 @@ if OIDC_ISSUER:
 SENDS_MAIL = "EMAIL_URL" in env.ENVIRON
 if SENDS_MAIL and not PUBLIC_URL:
     raise ImproperlyConfigured("EMAIL_URL needs STUDYSHELF_URL, the address that links in mail point to.")
-vars().update(env.email("EMAIL_URL", "dummymail://"))
-EMAIL_TIMEOUT = 20
+_mail_server = _read("EMAIL_URL", "", _smtp_options, "smtp+tls://user:password@mail.example.edu:587")
+MAILERS = {"default": {"OPTIONS": _mail_server}}
 DEFAULT_FROM_EMAIL = env.str("STUDYSHELF_MAIL_FROM", f"studyshelf@{_public.hostname or 'localhost'}")
 
 # Pages

@@ -18,8 +18,8 @@ _SAME_START = re.compile(r"(.).*\n(?:\1.*\n)*")
 
 class _Dictionary:
     def __init__(self) -> None:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "invalid escape sequence|.*pkg_resources|.*declare_namespace")
+        with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
+            warnings.filterwarnings("ignore", ".*pkg_resources")
             import jieba
         self.tokenizer = jieba.Tokenizer()
         self.tokenizer.total, self.tokenizer.initialized = _TOTAL_FREQUENCY, True

@@ -88,7 +88,7 @@ class Request:
     path: str
     headers: dict[str, str]
     body: bytes = b""
-    after: tuple["Request", ...] = ()
+    after: tuple[Request, ...] = ()
 
     def send(self, port: int) -> Answer:
         """On a new connection, from connecting to the last byte. An unexpected status is an error."""

@@ -74,7 +74,7 @@ class Running:
 
         threading.Thread(target=watch, daemon=True).start()
 
-    def __enter__(self) -> "Running":
+    def __enter__(self) -> Running:
         return self
 
     def __exit__(self, *error: object) -> None:

@@ -27,7 +27,7 @@ REDIS_PATIENCE = {"socket_connect_timeout": 1, "socket_timeout": 3}
 
 
 @cache
-def celery_app() -> "Celery":
+def celery_app() -> Celery:
     from celery import Celery
 
     for_redis = REDIS_PATIENCE | {"global_keyprefix": f"{settings.REDIS_PREFIX}:"}

@@ -34,7 +34,7 @@ PARTS_AT_ONCE = 4
 
 
 def _with_faults_told(name: str) -> Callable[..., Any]:
-    def method(self: "Bucket", *arguments: Any) -> Any:
+    def method(self: Bucket, *arguments: Any) -> Any:
         with self.faults_told():
             return getattr(S3Storage, name)(self, *arguments)
 

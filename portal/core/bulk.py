@@ -4,15 +4,12 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import astuple, dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import Field, Model
 
 from portal.core.outages import pragmas
-
-Row = TypeVar("Row")
-Result = TypeVar("Result")
 
 SQLITE_CACHE_KILOBYTES = 128 * 1024
 FEWEST_IN_A_TURN = 100  # rows
@@ -32,7 +29,7 @@ class Tally:
     overruled: int = 0
 
     @classmethod
-    def of(cls, parts: Iterable["Tally"]) -> "Tally":
+    def of(cls, parts: Iterable[Tally]) -> Tally:
         return cls(*map(sum, zip(*map(astuple, parts), strict=True)))
 
 
@@ -97,7 +94,7 @@ def bulk_transaction() -> Iterator[None]:
         yield
 
 
-def in_turns(rows: Sequence[Row], write: Callable[[Sequence[Row]], Result]) -> list[Result]:
+def in_turns[Row, Result](rows: Sequence[Row], write: Callable[[Sequence[Row]], Result]) -> list[Result]:
     """Write them in short transactions, between which others get their turn. Inside a transaction, all at once."""
     if connection.in_atomic_block:
         return [write(rows)]

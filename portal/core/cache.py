@@ -21,7 +21,7 @@ _noting = threading.Lock()
 
 
 def _tolerant(name: str) -> Callable[..., Any]:
-    def method(self: "Cache", *arguments: Any, **options: Any) -> Any:
+    def method(self: Cache, *arguments: Any, **options: Any) -> Any:
         if self.address not in _away:
             try:
                 return getattr(RedisCache, name)(self, *arguments, **options)

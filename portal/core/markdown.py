@@ -18,7 +18,7 @@ _PLAIN_LINE = re.compile(r"[^\W\d_](?: *[^\s\x00-\x1f*_`~\[\]<>&\\])*+")
 
 
 @cache
-def _parser() -> "MarkdownIt":
+def _parser() -> MarkdownIt:
     from markdown_it import MarkdownIt
 
     # Raw HTML stays text, so that `List<T>` survives. Images become links: a page loads nothing from elsewhere.

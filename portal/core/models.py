@@ -105,7 +105,7 @@ class SiteSettings(models.Model):
         return "site settings"
 
     @classmethod
-    def current(cls) -> "SiteSettings":
+    def current(cls) -> SiteSettings:
         return cls.objects.filter(pk=1).first() or cls(pk=1)
 
 
@@ -132,7 +132,7 @@ class Branding(models.Model):
         return self.university or "Studyshelf"
 
     @classmethod
-    def current(cls) -> "Branding":
+    def current(cls) -> Branding:
         return cls.objects.filter(pk=1).first() or cls(pk=1)
 
     @property

@@ -7,12 +7,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 from django.core.files.storage import FileSystemStorage, default_storage
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 CHUNK = 2**20
 AT_ONCE = 8
@@ -49,7 +46,7 @@ def drop_unfinished_uploads(before: datetime) -> None:
         _bucket().drop_unfinished(before)
 
 
-def side_by_side(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def side_by_side[Item, Result](work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Like `map`, a few items ahead, since a small file in a bucket is mostly waiting. Not for the database."""
     with ThreadPoolExecutor(AT_ONCE) as pool:
         begun: deque[Future[Result]] = deque()

@@ -38,7 +38,7 @@ def undo(*, actor: Named, token: str) -> None:
     try:
         name, arguments = signing.loads(token, salt=_salt(actor), max_age=VALID_FOR)
         run = REVERSALS[name].run
-    except (signing.BadSignature, KeyError):
+    except signing.BadSignature, KeyError:
         raise NotFound(_("This can no longer be undone.")) from None
     run(actor, **arguments)
 

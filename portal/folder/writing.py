@@ -8,7 +8,7 @@ import numpy as np
 from accounts.actors import Actor
 from accounts.models import Role
 from accounts.services import importing as people
-from portal.core.bulk import Row, Tally, in_turns
+from portal.core.bulk import Tally, in_turns
 from portal.core.folder_ids import keys_by_folder_id
 from portal.folder import checking
 from portal.folder.reading import Folder, course_keys
@@ -156,10 +156,10 @@ class Writer:
             lambda some: library.import_placements(actor=self.actor, placements=some),
         )
 
-    def _tally(self, kind: str, rows: Sequence[Row], write: Callable[[Sequence[Row]], Tally]) -> None:
+    def _tally[Row](self, kind: str, rows: Sequence[Row], write: Callable[[Sequence[Row]], Tally]) -> None:
         self.tallies[kind] = Tally.of(in_turns(rows, write))
 
-    def _keys(
+    def _keys[Row](
         self, kind: str, rows: Sequence[Row], write: Callable[[Sequence[Row]], tuple[list[int], Tally]]
     ) -> Ints:
         turns = in_turns(rows, write)

@@ -1,6 +1,7 @@
 """Getting new users their links to set a password."""
 
 from collections.abc import Sequence
+from itertools import batched
 
 from django.conf import settings
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
@@ -26,8 +27,7 @@ def newcomers(actor: Actor, *, first_id: int, last_id: int) -> QuerySet:
 
 
 def ask_for_welcome_mail(user_ids: Sequence[int]) -> None:
-    for start in range(0, len(user_ids), MAILS_A_JOB):
-        batch = user_ids[start : start + MAILS_A_JOB]
+    for batch in batched(user_ids, MAILS_A_JOB, strict=False):
         jobs.enqueue("portal.send_welcome_mail", user_ids=batch, language=translation.get_language())
 
 

@@ -51,7 +51,7 @@ class Pairs:
         columns["span"] = np.maximum.reduceat(age, starts) - age[starts]
         return cls(events.user[starts], events.resource[starts], columns)
 
-    def take(self, rows: Ints) -> "Pairs":
+    def take(self, rows: Ints) -> Pairs:
         return Pairs(
             self.user[rows], self.resource[rows], {name: c[rows] for name, c in self.columns.items()}
         )

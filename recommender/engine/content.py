@@ -186,7 +186,7 @@ class Content(Model):
         history = strongest(history, TERMS_KEPT)
         shares = history.data[:, None] * self.likeness(history.indices, resources)
         best = np.vstack([np.zeros(len(resources)), shares]).argmax(axis=0)
-        return np.append(NONE, history.indices)[best]
+        return np.append([NONE], history.indices)[best]
 
     def _history(self, students: Students) -> csr_array:
         histories = Histories.of(students)
@@ -234,7 +234,7 @@ def _dot(some: csr_array, others: csr_array) -> Floats:
     narrow = np.zeros((len(used) + 1, others.shape[0]), np.float32)
     narrow[columns, row_numbers(others)] = others.data
     places = np.searchsorted(used, some.indices)
-    places[np.append(used, NONE)[places] != some.indices] = len(used)
+    places[np.append(used, [NONE])[places] != some.indices] = len(used)
     return csr_array((some.data, places, some.indptr), (some.shape[0], len(narrow))) @ narrow
 
 

@@ -111,14 +111,14 @@ class Profiles(Table):
     goals: csr_array  # users × terms of their written learning goals
     enrolled: csr_array  # users × resources of their courses
 
-    def and_a_blank(self) -> "Profiles":
+    def and_a_blank(self) -> Profiles:
         """With one more row, which NONE indexes."""
         subjects, goals, enrolled = (
             vstack([marks, csr_array((1, marks.shape[1]), dtype=marks.dtype)], format="csr")
             for marks in (self.subjects, self.goals, self.enrolled)
         )
-        year, joined = np.append(self.year, np.nan), np.append(self.joined, np.nan)
-        return Profiles(np.append(self.major, NONE), year, joined, subjects, goals, enrolled)
+        year, joined = np.append(self.year, [np.nan]), np.append(self.joined, [np.nan])
+        return Profiles(np.append(self.major, [NONE]), year, joined, subjects, goals, enrolled)
 
 
 @dataclass(frozen=True)
@@ -139,13 +139,13 @@ class Students:
     def __len__(self) -> int:
         return len(self.row)
 
-    def take(self, places: Ints) -> "Students":
+    def take(self, places: Ints) -> Students:
         if np.array_equal(places, np.arange(len(self))):
             return self
         tables = self.events.of(places), self.ratings.of(places), self.trust.of(places)
         return Students(self.row[places], self.profiles.take(places), *tables, self.now)
 
-    def within(self, n_resources: int) -> "Students":
+    def within(self, n_resources: int) -> Students:
         """Less what concerns resources from `n_resources` on, which were added since a model was fitted."""
         events, ratings = self.events, self.ratings
         return replace(
@@ -183,7 +183,7 @@ class Dataset:
         tables = self.events.of(users), self.ratings.of(users), self.trust.of(users)
         return Students(users, profiles.take(users), *tables, now)
 
-    def without(self, users: Bools) -> "Dataset":
+    def without(self, users: Bools) -> Dataset:
         """Less all that these users did. They keep their numbers, and still get lists."""
         if not users.any():
             return self

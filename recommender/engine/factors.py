@@ -67,8 +67,9 @@ class Factors:
         by_user = Evidence(users.place, resources.place, values, (len(users.rated), len(resources.rated)))
         by_resource = by_user.transposed()
         trust = trust[users.rated]
-        precision, steadiness = FIRST_PRECISION, np.ones(len(users.rated), np.float32)
-        weights = np.ones(len(ratings), np.float32)
+        precision = FIRST_PRECISION
+        steadiness: Floats = np.ones(len(users.rated), np.float32)
+        weights: Floats = np.ones(len(ratings), np.float32)
         for sweep in range(SWEEPS if len(ratings) else 0):
             pull = _pull(trust, users.everyone()) if trust.nnz else None
             sums = by_user.sums(moments(resources.rows), weights)
@@ -114,7 +115,10 @@ class Factors:
 
     def variance(self, users: Rows, precisions: Floats, resources: Ints) -> Floats:
         """Of a rating around its estimate, to first order: the user's noise and the doubt about both rows."""
-        rows = users, Rows(self.resources[resources], self.covariances[np.append(self.slot, NONE)[resources]])
+        rows = (
+            users,
+            Rows(self.resources[resources], self.covariances[np.append(self.slot, [NONE])[resources]]),
+        )
         variance = 1 / precisions
         for own, other in (rows, rows[::-1]):
             x = np.column_stack([np.ones(len(resources)), other.mean[:, 1:]])

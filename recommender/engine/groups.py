@@ -89,7 +89,7 @@ def group_list(
     if fusion == Fusion.NOBODY_DISLIKES:
         liking = np.where(fresh[:, candidates], scores[:, candidates], -np.inf)
         merit -= np.max([np.searchsorted(np.sort(-own), -own) for own in liking], axis=0)
-    return np.append(candidates, NONE)[top_k(merit[None], k)[0]]
+    return np.append(candidates, [NONE])[top_k(merit[None], k)[0]]
 
 
 def _weights(network: TrustNetwork, members: Students, fusion: Fusion) -> Floats:

@@ -64,7 +64,7 @@ class Evidence:
         self.order = np.argsort(rows, kind="stable")
         self.layout = columns[self.order], np.concatenate([[0], np.cumsum(self.counts)])
 
-    def transposed(self) -> "Evidence":
+    def transposed(self) -> Evidence:
         return Evidence(self.columns, self.rows, self.values, (self.shape[1], self.shape[0]))
 
     def sums(self, other: tuple[Floats, Floats], weights: Floats) -> Sums:

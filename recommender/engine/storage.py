@@ -13,7 +13,7 @@ import zlib
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -24,8 +24,6 @@ MARK = b"SHELF\x00\x00\x01"
 HEADER = struct.Struct("<8sQI44x")
 ALIGNMENT = 64
 PACKAGE = "recommender.engine."
-
-Saved = TypeVar("Saved")
 
 
 class DamagedModel(EngineError):
@@ -51,7 +49,7 @@ def save(model: object, path: Path) -> None:
         draft.replace(path)
 
 
-def load(path: Path, kind: type[Saved]) -> Saved:
+def load[Saved](path: Path, kind: type[Saved]) -> Saved:
     try:
         with path.open("rb") as file:
             content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))

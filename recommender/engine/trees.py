@@ -86,7 +86,7 @@ class Judges:
         floor = 0.3 * features.mean(axis=0, dtype=float) + 1e-6
         logs = np.log(features + floor)
         mean, deviation = logs.mean(axis=0), logs.std(axis=0) + 1e-3
-        line = LogisticRegression(C=0.01, max_iter=300).fit((logs - mean) / deviation, labels)
+        line = LogisticRegression(alpha=100, max_iter=300).fit((logs - mean) / deviation, labels)
         slopes = line.coef_[0] / deviation
         return cls(
             Trees.of(forest.fit(features, labels)), floor, slopes, line.intercept_[0] - slopes @ mean, share

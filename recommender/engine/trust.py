@@ -33,7 +33,7 @@ class TrustNetwork:
     def fit(cls, data: Dataset, seed: int) -> Self:
         given = links(data.trust, (data.n_users, data.n_users))
         received = given.T.tocsr()
-        trusted = np.random.default_rng(seed).normal(0, 0.3, (data.n_users, RANK)).astype(np.float32)
+        trusted: Floats = np.random.default_rng(seed).normal(0, 0.3, (data.n_users, RANK)).astype(np.float32)
         for _ in range(SWEEPS):
             trusted = _solve(received, _solve(given, trusted))
         return cls(_solve(given, trusted), trusted)

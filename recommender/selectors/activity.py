@@ -70,7 +70,7 @@ class People:
 
     def _subjects(self) -> csr_array:
         users, subjects = np.array(chosen_branches(self._chosen), np.int64).reshape(-1, 2).T
-        return marks(numbers(self.ids, users), subjects, (len(self.ids), subjects.max(initial=0) + 1))
+        return marks(numbers(self.ids, users), subjects, (len(self.ids), int(subjects.max(initial=0)) + 1))
 
     def _goals(self) -> list[str]:
         goals = defaultdict[int, str](str)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import batched
 
 import numpy as np
 from django.db.models.functions import Coalesce, Left
@@ -40,8 +41,7 @@ def _codes(values: Sequence[str], choices: list[str]) -> Ints:
 def texts_of(ids: Sequence[int]) -> Iterator[str]:
     subjects = {pk: f"{name} {zh}" for pk, name, zh in Subject.objects.values_list("pk", "name", "name_zh")}
     long_texts = Left("description", MAX_CHARACTERS), Left("body", MAX_CHARACTERS)
-    for start in range(0, len(ids), TEXTS_AT_ONCE):
-        batch = ids[start : start + TEXTS_AT_ONCE]
+    for batch in batched(ids, TEXTS_AT_ONCE, strict=False):
         resources = Resource.objects.filter(pk__in=batch)
         pages = TextPage.objects.filter(file__in=resources.values("file"), number__lte=FILE_PAGES)
         file_texts = defaultdict[int, str](str)

@@ -35,4 +35,4 @@ def _held(course_ids: list[int]) -> QuerySet:
         "section__course", "resource"
     )
     shared = Share.objects.filter(course__in=course_ids).values_list("course", "resource")
-    return placed.order_by().union(shared.order_by(), all=True)
+    return placed.order_by().union(shared, all=True).order_by()

@@ -3,15 +3,12 @@
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 from uuid import UUID
 
 from portal.core.home import home_folder
 from portal.core.storage import copy_out
 from recommender.engine import storage
 from recommender.models import Run
-
-Saved = TypeVar("Saved")
 
 
 def storage_name(key: UUID, name: str) -> str:
@@ -22,7 +19,7 @@ def cached_path(key: UUID, name: str) -> Path:
     return home_folder("cache", "models", key.hex) / name
 
 
-def read_file(key: UUID, name: str, kind: type[Saved]) -> Saved:
+def read_file[Saved](key: UUID, name: str, kind: type[Saved]) -> Saved:
     """Raises DamagedModel if neither this host's copy nor the one in storage is whole, and Unavailable."""
     path = cached_path(key, name)
     with suppress(storage.DamagedModel):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import compress
-from typing import Any, TypeAlias
+from typing import Any
 
 from django.utils import timezone
 from django.utils.formats import date_format, number_format
@@ -17,7 +17,7 @@ from recommender.selectors.situations import LEAST_UNNAMED_LIKES, Situation
 from resources.models import Resource, ShelfEntry
 
 # A resource's id, and its reasons with the main one first. Each reason is a Why and a detail, or None.
-Pick: TypeAlias = tuple[int, list[list[Any]]]
+type Pick = tuple[int, list[list[Any]]]
 
 LONGEST_TITLE = 70
 

@@ -49,7 +49,7 @@ def _groups(sample: Sample) -> list[list[int]]:
     size = len(sample.resources)
     k = min(MOST_TOPICS, round(size**0.5))
     texts = unit_rows(
-        matrix(sample.weights, sample.places, sample.words, (size, sample.words.max(initial=0) + 1))
+        matrix(sample.weights, sample.places, sample.words, (size, int(sample.words.max(initial=0)) + 1))
     )
     # So few texts share so few words that each is near only to itself. Their main directions bring out the likeness.
     strengths, directions = np.linalg.eigh((texts @ texts.T).toarray())

@@ -83,7 +83,7 @@ class _Loader:
         self._coming: tuple[UUID, Future[Trained]] | None = None
         self._is_out_of_reach = False
 
-    def run(self, key: UUID, wait: bool) -> "_Loaded | None":
+    def run(self, key: UUID, wait: bool) -> _Loaded | None:
         if self._current and self._current.is_spoilt():
             self._current = None
         current = self._current
@@ -139,7 +139,7 @@ class _Loaded:
         if np.array_equal(ids, self._ids) and np.array_equal(revisions, self._revisions):
             return
         places = numbers(self._ids, ids)
-        is_same = np.append(self._revisions, NONE)[places] == revisions
+        is_same = np.append(self._revisions, [NONE])[places] == revisions
         changed = Resource.objects.filter(pk__in=ids[~is_same].astype(np.int64).tolist())
         read_ids, read = catalogue_of(changed, numbering.users)
         all_ids = np.append(self._ids[places[is_same]], read_ids)

@@ -1,6 +1,7 @@
 """Preparing lists ahead, in shards of students, so that the day's first visit finds them ready."""
 
 from datetime import timedelta
+from itertools import batched
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -71,7 +72,7 @@ def _store(rows: list[StudentLists], tastes: list[Taste]) -> None:
 
 def _bounds(rows: QuerySet, size: int) -> list[tuple[int, int]]:
     ids = list(rows.values_list("pk", flat=True))
-    return [(shard[0], shard[-1]) for shard in (ids[n : n + size] for n in range(0, len(ids), size))]
+    return [(shard[0], shard[-1]) for shard in batched(ids, size, strict=False)]
 
 
 def _expected() -> QuerySet[User]:

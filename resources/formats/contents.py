@@ -44,7 +44,7 @@ class Contents:
     problem: Problem | None = None
 
     @classmethod
-    def of(cls, pages: Iterable[Page], *, without_text: Problem = Problem.EMPTY) -> "Contents":
+    def of(cls, pages: Iterable[Page], *, without_text: Problem = Problem.EMPTY) -> Contents:
         """Takes pages until the limits are reached."""
         contents, room = cls(), MOST_CHARACTERS
         for page in pages:

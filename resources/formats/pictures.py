@@ -27,7 +27,7 @@ def cover(picture: bytes) -> bytes | None:
     """A thumbnail from a picture inside a document. A bad one is no reason to give up the text."""
     try:
         small = shrunk(io.BytesIO(picture), THUMBNAIL_WIDTH)
-    except (OSError, Unreadable):
+    except OSError, Unreadable:
         return None
     # A deck that a program made carries its empty template's picture.
     return small if ImageStat.Stat(Image.open(io.BytesIO(small)).convert("L")).stddev[0] > BLANK else None

@@ -42,7 +42,7 @@ def _audiences(user: User) -> list[Q]:
     ]
 
 
-def shared_with(user: User) -> "models.QuerySet[Share, int]":
+def shared_with(user: User) -> models.QuerySet[Share, int]:
     """The ids of what is shared with the user, their courses or their groups, released or not."""
     first, *others = (
         Share.objects.filter(which).values_list("resource", flat=True) for which in _audiences(user)
@@ -160,7 +160,7 @@ class Resource(Details):
     objects = ResourceQuerySet.as_manager()
 
     # What the person looking has done with it; `selectors.cards` fills this in.
-    entry: "ShelfEntry | None" = None
+    entry: ShelfEntry | None = None
 
     class Meta:
         indexes = [

@@ -30,7 +30,7 @@ class _Census(Follower[dict[str, NDArray]]):
         resources = Resource.objects.all() if since is None else Resource.objects.filter(revision__gt=since)
         changed = np.array(
             [
-                (pk, subject or 0, owner or 0, *map(list.index, CODES.values(), choices))
+                (pk, subject or 0, owner or 0, *map(list.index, CODES.values(), choices, strict=True))
                 for pk, subject, owner, *choices in resources.values_list("pk", "subject", "owner", *CODES)
             ],
             dtype=ROW,

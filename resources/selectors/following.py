@@ -2,14 +2,11 @@
 
 import threading
 from abc import ABC, abstractmethod
-from typing import Generic, TypeVar
 
 from portal.core import counters
 
-Value = TypeVar("Value")
 
-
-class Follower(ABC, Generic[Value]):
+class Follower[Value](ABC):
     _value: Value
 
     def __init__(self) -> None:

@@ -1,6 +1,7 @@
 """How every write to resources begins and ends."""
 
 from collections.abc import Iterable
+from itertools import batched
 
 from django.db.models import QuerySet
 
@@ -24,7 +25,7 @@ def announce_change(resource_ids: Iterable[int]) -> None:
     """
     ids = sorted(resource_ids)
     # Resources before the counter, as an edit takes them: the other order would deadlock with one.
-    batches = [lock_resources(ids[start : start + BATCH]) for start in range(0, len(ids), BATCH)]
+    batches = [lock_resources(batch) for batch in batched(ids, BATCH, strict=False)]
     counters.bump(counters.VISIBILITY)
     revision = counters.read(counters.VISIBILITY)
     for batch in batches:

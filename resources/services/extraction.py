@@ -1,5 +1,7 @@
 """Taking the text from stored files, and telling owners where that fails."""
 
+from itertools import batched
+
 from django.db import transaction
 from django.db.models import F
 
@@ -23,9 +25,9 @@ def extract_text(*, actor: Actor, file_id: int) -> None:
 
 def tell_of_problems(resource_ids: list[int]) -> None:
     """Once for each resource and file, whether the reading or the saving of the resource came last."""
-    for start in range(0, len(resource_ids), BATCH):
+    for batch in batched(resource_ids, BATCH, strict=False):
         troubled = Version.objects.filter(
-            resource__in=resource_ids[start : start + BATCH],
+            resource__in=batch,
             number=F("resource__latest_version"),
             file__problem__gt="",
         )

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import batched
 from typing import Any
 
 from django.db.models import Max
@@ -83,8 +84,7 @@ def import_resources(
     keys = keys_by_folder_id(Resource.objects.all()) if keys is None else keys
     added: list[int] = []
     outcomes: Counter[str] = Counter()
-    for start in range(0, len(resources), BATCH):
-        batch = resources[start : start + BATCH]
+    for batch in batched(resources, BATCH, strict=False):
         known = {keys[row.folder_id]: row for row in batch if row.folder_id in keys and row.details}
         for resource, changes in _changes({key: row.details for key, row in known.items()}):
             outcomes.update(_update(actor, resource, changes, known[resource.pk]))
@@ -102,8 +102,7 @@ def pending_changes(*, actor: Actor, details: Mapping[str, Mapping[str, Any]]) -
     keys = keys_by_folder_id(Resource.objects.all())
     known = [(keys[folder_id], folder_id) for folder_id in details if folder_id in keys]
     pending = {}
-    for start in range(0, len(known), BATCH):
-        ids = dict(known[start : start + BATCH])
+    for ids in map(dict, batched(known, BATCH, strict=False)):
         for resource, changes in _changes({key: details[folder_id] for key, folder_id in ids.items()}):
             pending[ids[resource.pk]] = list(changes)
     return pending

@@ -9,7 +9,7 @@ from django.db.models import Max, Model
 from numpy.typing import NDArray
 
 from accounts.actors import Actor, require_system
-from portal.core.bulk import Result, Tally, in_turns, insert_rows, refresh_statistics
+from portal.core.bulk import Tally, in_turns, insert_rows, refresh_statistics
 from resources.models import Action, Event, Rating, Resource, ShelfEntry
 from resources.services.totals import refresh_totals
 
@@ -94,7 +94,9 @@ def import_ratings(*, actor: Actor, ratings: Iterable[IncomingRating]) -> Tally:
     return Tally.of([own, *tallies])
 
 
-def _user_by_user(users: NDArray[np.integer], write: Callable[[NDArray[np.intp]], Result]) -> list[Result]:
+def _user_by_user[Result](
+    users: NDArray[np.integer], write: Callable[[NDArray[np.intp]], Result]
+) -> list[Result]:
     """`write` gets the numbers of some users' rows, in order. A shelf follows from all of a user's rows."""
     if not len(users):
         return []

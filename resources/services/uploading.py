@@ -55,7 +55,7 @@ class Batch:
         return vars(self) | {"details": details, "audience": fields_to_json(vars(self.audience))}
 
     @classmethod
-    def from_json(cls, given: Mapping[str, Any]) -> "Batch":
+    def from_json(cls, given: Mapping[str, Any]) -> Batch:
         return cls(**{**given, "audience": Audience(**fields_from_json(given["audience"]))})
 
 

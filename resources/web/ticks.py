@@ -26,7 +26,7 @@ FIELD_NAMES = [f"{verb}{kind}" for verb in ("", "add_", "remove_") for kind in K
 
 
 class Ticks(forms.BoundField):
-    field: "TicksField"
+    field: TicksField
 
     @property
     def words(self) -> str:

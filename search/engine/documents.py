@@ -185,7 +185,7 @@ class Batch:
         )
         self._stream, self._texts = [], []
 
-    def invert(self) -> "Inverted":
+    def invert(self) -> Inverted:
         self._expand()
         occurrences = np.concatenate([*self._expanded, np.array(self._extra)])
         self._expanded = []

@@ -56,7 +56,7 @@ class Query:
     def counted(self) -> list[Word]:
         return list({word.phrase: word for word in self.words if word.is_counted}.values())
 
-    def loosened(self) -> "Query":
+    def loosened(self) -> Query:
         return replace(self, words=[word._replace(others=word.others + word.guesses) for word in self.words])
 
 

@@ -62,7 +62,7 @@ class _Cache:
 class Snapshot:
     """Never changes, so threads may share it. It takes over what the one before had opened and cached."""
 
-    def __init__(self, folder: Path | None, before: "Snapshot | None" = None) -> None:
+    def __init__(self, folder: Path | None, before: Snapshot | None = None) -> None:
         self.segments: list[store.Segment] = []
         self.is_whole = folder is not None
         self._cache: _Cache = before._cache if before else _Cache()
@@ -206,7 +206,7 @@ class Snapshot:
 
     @cached_property
     def keyword_idf(self) -> Floats:
-        counts = sum(segment.keyword_rows for segment in self.segments)
+        counts = np.asarray(sum(segment.keyword_rows for segment in self.segments))
         return np.log((len(self.ids) + 1) / (counts + 0.5)).astype(np.float32)
 
 

@@ -19,8 +19,7 @@ import numpy as np
 from search.engine.documents import MOST_ROWS, Inverted, TermPostings
 from search.engine.terms import ROW_SHIFT, Ints
 
-with warnings.catch_warnings():
-    warnings.filterwarnings("ignore", 'invalid escape sequence|"is" with a literal')
+with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
     from whoosh import fields, formats, index, writing
     from whoosh.codec.whoosh3 import W3PostingsWriter
     from whoosh.filedb.filestore import FileStorage
@@ -41,7 +40,7 @@ class DamagedIndex(Exception):
 def _reading(what: object) -> Iterator[None]:
     try:
         yield
-    except (MemoryError, DamagedIndex):
+    except MemoryError, DamagedIndex:
         raise
     except Exception as error:  # Whoosh raises anything from struct.error to a bare Exception
         raise DamagedIndex(f"{what}: {error!r}") from error

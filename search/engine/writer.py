@@ -54,7 +54,7 @@ class Writer:
         self._generation = 0
 
     @classmethod
-    def create(cls, folder: Path) -> "Writer":
+    def create(cls, folder: Path) -> Writer:
         store.create(folder)
         return cls(folder)
 

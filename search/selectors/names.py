@@ -39,7 +39,7 @@ class Names:
         )
         self.holds_until = time.monotonic() + max(LEAST_REST, RESTS_FOR * (time.monotonic() - started))
 
-    def touched_since(self, older: "Names") -> list[int] | None:
+    def touched_since(self, older: Names) -> list[int] | None:
         """The resources that were placed in a course since. None if more has happened, to any resource."""
         pairs = (older.subjects, self.subjects), (older.courses, self.courses), (older.owners, self.owners)
         if any(new.get(pk) != names for old, new in pairs for pk, names in old.items()):

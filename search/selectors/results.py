@@ -54,7 +54,7 @@ class Results:
         self._synonyms, self._tree = vocabulary()
         self._answer(search)
 
-    def respelled(self, text: str) -> "Results":
+    def respelled(self, text: str) -> Results:
         """The same search with other words."""
         other = copy(self)
         other._answer(replace(self.search, text=text))

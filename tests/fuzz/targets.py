@@ -51,7 +51,7 @@ def tables(data):
         roster.without_repeats(["username", "name"]).ids("username", unique=True)
     try:
         table = read_table(io.BytesIO(data))
-    except (Invalid, TooLarge):
+    except Invalid, TooLarge:
         return
     assert all(len(table.texts(key)) == len(table) for key in table.columns)
     header = ["id", *(f"c{place}" for place in range(min(len(table.columns), 20)))]

@@ -1,6 +1,7 @@
 import io
 import re
 import time
+from email import message_from_bytes, policy
 
 import pytest
 from django.core import mail
@@ -99,7 +100,10 @@ def test_mail_names_the_university(admin):
     mail_password_links(actor=SYSTEM, email="someone@example.org", language="en")
     (sent,) = mail.outbox
     assert sent.subject == "[虚构, U Bcc: x@example.org] Set your Studyshelf password"
-    assert re.fullmatch(r"=\?utf-8\?\S+ <studyshelf@localhost>", " ".join(sent.message()["From"].split()))
+    received = message_from_bytes(sent.message().as_bytes(), policy=policy.default)
+    (sender,) = received["From"].addresses
+    assert (sender.display_name, sender.addr_spec) == ("虚构, U Bcc: x@example.org", "studyshelf@localhost")
+    assert "Bcc" not in received
 
 
 @pytest.mark.django_db(transaction=True)

@@ -96,6 +96,13 @@ def test_a_wrong_setting_is_named_in_one_line(portal, variable, value):
     assert variable in line
 
 
+@pytest.mark.parametrize("value", ["mail.example.edu:587", "smtp://", "smtp://mail.example.edu:submission"])
+def test_a_wrong_mail_server_is_named_in_one_line(portal, value):
+    portal.environment |= {"STUDYSHELF_URL": "https://shelf.example.edu", "EMAIL_URL": value}
+    (line,) = portal.run("check", check=False).stderr.splitlines()
+    assert "EMAIL_URL must look like" in line
+
+
 def test_the_command_alone_lists_the_portals_commands_and_not_all_of_djangos(portal):
     listed = set(re.findall(r"^  (\w+)", portal.run().stdout, re.MULTILINE))
     ours = {name for name, app in get_commands().items() if app in APPS}

@@ -35,7 +35,7 @@ def redrawn(upload: File) -> tuple[bytes, bytes]:
         logo = ImageOps.exif_transpose(opened).convert("RGBA")
     except Image.DecompressionBombError:
         raise Invalid(too_large % limits, field="logo") from None
-    except (OSError, SyntaxError, ValueError):  # Pillow raises each of these for a damaged picture.
+    except OSError, SyntaxError, ValueError:  # Pillow raises each of these for a damaged picture.
         message = _("This is not a PNG, JPEG, WebP or GIF picture. Export an SVG or a PDF as PNG first.")
         raise Invalid(message, field="logo") from None
     logo = logo.crop(logo.getbbox())
@@ -47,7 +47,7 @@ def redrawn(upload: File) -> tuple[bytes, bytes]:
     return _png(logo), _png(icon)
 
 
-def _png(image: "Image") -> bytes:
+def _png(image: Image) -> bytes:
     file = io.BytesIO()
     image.save(file, "PNG")
     return file.getvalue()

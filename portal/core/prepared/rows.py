@@ -1,6 +1,6 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import lru_cache, wraps
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import QuerySet
@@ -9,11 +9,8 @@ from django.utils import timezone
 from portal.core.prepared.stand_ins import as_parameter, shape_of
 from portal.core.prepared.statements import Slot, Statement
 
-Arguments = ParamSpec("Arguments")
-Row = TypeVar("Row")
 
-
-class Rows(Generic[Row]):
+class Rows[Row]:
     """As much of a QuerySet as pages and paginators need. Each use asks the database."""
 
     def __init__(self, statement: Statement, arguments: Sequence[Any]) -> None:
@@ -52,7 +49,9 @@ class Rows(Generic[Row]):
             return cursor.fetchall()
 
 
-def prepared(build: Callable[Arguments, "QuerySet[Any, Row]"]) -> Callable[Arguments, Rows[Row]]:
+def prepared[**Arguments, Row](
+    build: Callable[Arguments, QuerySet[Any, Row]],
+) -> Callable[Arguments, Rows[Row]]:
     @lru_cache(maxsize=64)
     def statement(shapes: tuple[Hashable, ...]) -> Statement:
         one, other = Statement(build, shapes, 0), Statement(build, shapes, len(shapes) + 1)

@@ -103,7 +103,7 @@ def _workbook_sheets(content: bytes, name: str, max_bytes: int) -> list[Rows]:
 def _parsing(name: str) -> Iterator[None]:
     try:
         yield
-    except (TooLarge, MemoryError):
+    except TooLarge, MemoryError:
         raise
     except Exception as error:  # openpyxl has no error class of its own for a damaged file.
         raise _unreadable(name) from error

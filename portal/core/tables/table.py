@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, tzinfo
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,9 +13,6 @@ from portal.core.errors import Invalid
 from portal.core.phrases import gettext as _
 from portal.core.phrases import listed
 from portal.core.tables import cells
-
-Item = TypeVar("Item")
-Value = TypeVar("Value")
 
 MAX_FAULTS_SHOWN = 10
 
@@ -36,12 +32,12 @@ class Column:
     def texts(self) -> list[str]:
         return [self.values[code] for code in self.codes.tolist()]
 
-    def take(self, rows: NDArray[np.integer]) -> "Column":
+    def take(self, rows: NDArray[np.integer]) -> Column:
         places: dict[int, int] = {}
         codes = [places.setdefault(code, len(places)) for code in self.codes[rows].tolist()]
         return Column([self.values[code] for code in places], np.array(codes, dtype=np.int32))
 
-    def mapped(self, change: Callable[[str], str]) -> "Column":
+    def mapped(self, change: Callable[[str], str]) -> Column:
         changed = list(map(change, self.values))
         if changed == self.values:
             return self
@@ -81,7 +77,7 @@ class Table:
         for row, number in enumerate(self.row_numbers.tolist()):
             yield number, {key: column[row] for key, column in texts.items()}
 
-    def with_columns(self, chosen: Mapping[str, str]) -> "Table":
+    def with_columns(self, chosen: Mapping[str, str]) -> Table:
         """Of a table read under its own headers: the chosen headers' columns, under new keys."""
         ignored = [
             key for key, column in self.columns.items() if key not in chosen.values() and any(column.values)
@@ -89,21 +85,21 @@ class Table:
         columns = {key: self.columns[header] for key, header in chosen.items()}
         return replace(self, columns=columns, headers=dict(chosen), ignored=ignored)
 
-    def without_repeats(self, keys: Iterable[str]) -> "Table":
+    def without_repeats(self, keys: Iterable[str]) -> Table:
         """Of rows that agree in these columns, the first."""
         _, rows = np.unique([self.column(key).codes for key in keys], axis=1, return_index=True)
         return self if len(rows) == len(self) else self.take(np.sort(rows))
 
-    def take(self, rows: NDArray[np.integer]) -> "Table":
+    def take(self, rows: NDArray[np.integer]) -> Table:
         columns = {key: column.take(rows) for key, column in self.columns.items()}
         return replace(self, row_numbers=self.row_numbers[rows], columns=columns)
 
-    def parsed(self, key: str, parse: Callable[[str], Value]) -> list[Value]:
+    def parsed[Value](self, key: str, parse: Callable[[str], Value]) -> list[Value]:
         """Each row's value. `parse` sees each different text once, and refuses one by raising `Invalid`."""
         values = self._parse(key, parse)
         return [values[code] for code in self.column(key).codes.tolist()]
 
-    def built(self, build: Callable[[int], Value], columns: Mapping[str, str]) -> list[Value]:
+    def built[Value](self, build: Callable[[int], Value], columns: Mapping[str, str]) -> list[Value]:
         """`build(row)` for each row. A refusal's field names its column, or is a key of `columns`."""
 
         def place(row: int, fault: Invalid) -> Invalid:
@@ -162,7 +158,7 @@ class Table:
     def _array(self, key: str, parse: Callable[[str], float]) -> NDArray[np.float64]:
         return np.array(self._parse(key, parse), dtype=np.float64)[self.column(key).codes]
 
-    def _parse(self, key: str, parse: Callable[[str], Value]) -> list[Value]:
+    def _parse[Value](self, key: str, parse: Callable[[str], Value]) -> list[Value]:
         column = self.column(key)
 
         def place(code: int, fault: Invalid) -> Invalid:
@@ -171,7 +167,7 @@ class Table:
         return _all_or_faults(column.values, parse, place)
 
 
-def _all_or_faults(
+def _all_or_faults[Item, Value](
     items: Iterable[Item], convert: Callable[[Item], Value], place: Callable[[int, Invalid], Invalid]
 ) -> list[Value]:
     values = []

@@ -37,7 +37,7 @@ class Json(JSONParser):
 
 
 class Throttle(BaseThrottle):
-    def allow_request(self, request: Request, view: "APIView") -> bool:
+    def allow_request(self, request: Request, view: APIView) -> bool:
         reads = request.method in ("GET", "HEAD", "OPTIONS")
         who = request.user.pk or self.get_ident(request)
         limit_rate(f"api:{reads}", who, most=READS_A_MINUTE if reads else WRITES_A_MINUTE)

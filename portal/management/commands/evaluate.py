@@ -83,7 +83,10 @@ def _report(evaluation: Evaluation) -> str:
             f"{evaluation.users:,} users and {evaluation.resources:,} resources. Hidden: the last visits of "
             f"{evaluation.students_tested:,} students, with {evaluation.hidden_resources:,} resources "
             f"and {evaluation.hidden_ratings:,} ratings.\n",
-            *("  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows),
+            *(
+                "  ".join([name.ljust(first), *map(str.rjust, cells, widths, strict=True)])
+                for name, *cells in rows
+            ),
             "\nLists have ten resources. Catalogue: the share of resources in any list. Estimated: the share of"
             "\nhidden ratings for which the model had more than a default. Seconds and MB: to train.",
         ]

@@ -28,7 +28,7 @@ class Server(BaseApplication):
     def load_config(self) -> None:
         options = {
             "bind": f"fd://{self.fd}",
-            "workers": settings.WEB_PROCESSES or max(2, min(os.cpu_count() or 2, 8)),
+            "workers": settings.WEB_PROCESSES or max(2, min(os.process_cpu_count() or 2, 8)),
             "worker_class": "gthread",
             "threads": 8,
             "preload_app": True,

@@ -48,7 +48,7 @@ def short_list(
         votes[cells] -= np.where(allowed[cells], np.abs(votes[cells]), 0) * -np.expm1(-fading.data / 2)
     if freshness is not None and len(fresh := np.flatnonzero(freshness > 0)):
         best = top_k(votes.take(fresh, axis=1) * freshness[fresh].clip(1e-9), FOR_FRESH)
-        _reserve(votes, np.append(fresh, NONE)[best])
+        _reserve(votes, np.append(fresh, [NONE])[best])
     if wanted is not None:
         votes[:, wanted] += 3 * RESERVED
     resources = _varied_best(votes, moment.content.subject, min(length, moment.n_resources))

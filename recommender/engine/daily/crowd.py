@@ -63,7 +63,9 @@ class Popularity(Signal):
             # Without times, what histories end with is all that can be known of what is current.
             traits |= {"ending": histories.back == 0, "late": np.log1p(histories.back)}
         means = {name: _mean_by_resource(histories.resource, trait, people) for name, trait in traits.items()}
-        logs = {name: np.log(mean + 0.01).astype(np.float32) for name, mean in means.items()}
+        logs: dict[str, Floats] = {
+            name: np.log(mean + 0.01).astype(np.float32) for name, mean in means.items()
+        }
         return cls(timeline, people[:-1].astype(np.float32), logs)
 
     def read(self, moment: Moment) -> Reading:
@@ -93,7 +95,7 @@ class Trend(Signal):
         timed = timed[np.argsort(histories.opened[timed])]
         heat, times, charts = np.zeros(n_resources), [0.0], [csr_array((1, n_resources), dtype=np.float32)]
         for rows in np.array_split(timed, np.clip(len(timed) // 50, 1, CHARTS)):
-            times.append(histories.opened[rows].max(initial=0))
+            times.append(float(histories.opened[rows].max(initial=0)))
             heat *= 0.5 ** ((times[-1] - times[-2]) / (30 * DAY))
             heat += np.bincount(histories.resource[rows], minlength=n_resources)
             charts.append(strongest(csr_array(np.sqrt(heat)[None]), 200))
@@ -131,7 +133,7 @@ class Cohort(Signal):
             if codes.max(initial=NONE) > NONE
         }
         people = np.bincount(histories.resource, minlength=data.n_resources + 1)
-        return cls({name: table.T.tocsr() for name, table in counts.items()}, people / max(people.sum(), 1))
+        return cls({name: table.T.tocsr() for name, table in counts.items()}, people / people.sum().clip(1))
 
     def read(self, moment: Moment) -> Reading:
         codes = _cohorts(moment.students.profiles)

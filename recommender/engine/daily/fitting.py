@@ -48,7 +48,7 @@ def fit_linear(examples: Examples, rows: Ints, prior: Floats, start: Floats) -> 
     covariance: Floats = np.eye(len(prior)) / PENALTY
     for _ in range(30):
         loss, gradient, hessian = _expand(examples, rows, weights.astype(np.float32))
-        loss += PENALTY * ((weights - prior) ** 2).sum() / 2
+        loss += PENALTY * float(((weights - prior) ** 2).sum()) / 2
         if loss < lowest:
             gradient += PENALTY * (weights - prior)
             best, lowest, covariance = weights, loss, np.linalg.inv(hessian + PENALTY * np.eye(len(prior)))

@@ -50,7 +50,7 @@ class Lessons:
                     features = np.empty((*resources.shape, len(short.names)), precision)
                 resources[done + places], features[done + places] = short.resources, short.features
                 best = top_k(np.where(allowed[:, chart], -np.arange(len(chart)), -np.inf), PAGE)
-                popular[done + places] = np.append(chart, NONE)[best]
+                popular[done + places] = np.append(chart, [NONE])[best]
             done += len(fold)
         columns, mean, deviation, examples = _standardise(visits, resources, short.names, features)
         return cls(visits, resources, ndcg(visits, popular), short.names, columns, mean, deviation, examples)

@@ -23,7 +23,7 @@ class Method(Signal):
         touched = students.touched(self.model.n_resources)
         allowed, seen = np.ones(touched.shape, bool), touched.nonzero()
         allowed[seen] = False
-        scores = self.model.score(students, allowed).astype(np.float32, copy=False)
+        scores: Floats = self.model.score(students, allowed).astype(np.float32, copy=False)
         scores[seen] = 0
         untouched = (touched.shape[1] - np.diff(touched.indptr)).clip(1).astype(np.float32)
         scores -= (scores.sum(axis=1) / untouched)[:, None]

@@ -160,7 +160,7 @@ class Daily(Model):
     ) -> list[tuple[Reason, ...]]:
         reasons: dict[int, tuple[Reason, ...]] = {}
         returning = moment.histories.lengths[places] > 0
-        for has_history in np.unique(returning):
+        for has_history in np.unique(returning).tolist():
             rows = np.flatnonzero(returning == has_history)
             found = explain(short, self._ranker(short.names, has_history), places[rows], resources[rows])
             reasons.update(zip(rows.tolist(), found, strict=True))

@@ -56,7 +56,7 @@ class Ranker:
         stack = {name: np.stack([network[name] for network in self.networks]) for name in self.networks[0]}
         first = np.zeros((len(self.networks), len(self.linear), stack["first"].shape[2]), np.float32)
         first[:, self.columns] = stack["first"] / np.reshape(self.deviation, (-1, 1))
-        first_bias = stack["first_bias"] - self.mean @ first[:, self.columns]
+        first_bias = stack["first_bias"] - np.asarray(self.mean) @ first[:, self.columns]
         later = stack["second"], stack["second_bias"][:, None], stack["output"][..., None]
         return first, first_bias[:, None], *later
 

@@ -97,7 +97,7 @@ def cheap_signals(data: Dataset, whole: Dataset) -> Signals:
         ),
         "peers": Peers.of(history, size),
         "popularity": Popularity.of(history, timeline, size, timed),
-        "habits": Habits({name: np.append(c, NONE) for name, c in kinds.items() if len(np.unique(c)) > 1}),
+        "habits": Habits({name: np.append(c, [NONE]) for name, c in kinds.items() if len(np.unique(c)) > 1}),
         "course": Stated(Cause.COURSE),
         "chosen": Stated(Cause.SUBJECT),
         "goal": Stated(Cause.GOAL),

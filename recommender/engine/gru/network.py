@@ -71,7 +71,9 @@ def interests(
 
     The major's embedding stands before the first resource, so a newcomer has a state too.
     """
-    embedded = np.concatenate([weights["major"][None, batch.major], weights["resource"][batch.history]])
+    embedded: Floats = np.concatenate(
+        [weights["major"][None, batch.major], weights["resource"][batch.history]]
+    )
     embedded *= dropout
     steps, students, size = embedded.shape
     position = design.positions * weights["position"][:steps, None].repeat(students, 1)

@@ -23,7 +23,7 @@ class Acts(Activity):
     repeated: Bools
     new: Bools
 
-    def on(self, mark: int) -> "Acts":
+    def on(self, mark: int) -> Acts:
         return self.take(slice(*np.searchsorted(self.mark, [mark, mark + 1])))
 
 

@@ -84,7 +84,7 @@ def _work_on(run: Run, looked_at: Callable[[Run], None] = lambda run: None) -> R
 
 def _room() -> int:
     """For how many processes this machine has room beside its workers."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = os.process_cpu_count() or 1
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     workers = heartbeats.living().filter(duty=TRAINING, process__startswith=f"{gethostname()} #").count()
     return max(min(cores, memory // MEMORY_EACH, MOST_PROCESSES) - workers, 1)

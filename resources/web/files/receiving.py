@@ -52,7 +52,7 @@ class _Guard(FileUploadHandler):
             with full_disk_refused():
                 body: Any = _Whole(input_data, content_length)
                 return MultiPartParser(META, body, self.handlers, encoding).parse()
-        except (DomainError, MultiPartParserError):
+        except DomainError, MultiPartParserError:
             for handler in self.handlers:
                 handler.upload_interrupted()
             raise
