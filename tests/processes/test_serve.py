@@ -4,6 +4,7 @@ import signal
 import sqlite3
 from contextlib import closing
 from urllib.parse import urlsplit
+from urllib.request import Request, urlopen
 
 import pytest
 from django.core.management import CommandError, call_command, get_commands
@@ -37,6 +38,10 @@ def test_serve_is_safe_by_default_does_its_jobs_revives_a_child_and_stops_whole(
     assert portal.fetch(urlsplit(portal.printed(r"http://\S+/setup/\S+")).path)[0] == 200
     assert "Enter as an admin" not in portal.fetch("/sign-in/")[1]
     assert "DEBUG" not in portal.fetch("/nowhere/")[1]
+    for path in ("/healthz", "/sign-in/", "/static/css/base.css"):  # as a monitor asks
+        with urlopen(Request(portal.address + path, method="HEAD")) as response:
+            assert int(response.headers["Content-Length"]) > 0
+    assert "WARNING" not in portal.log.read_text()
     status, text = portal.fetch("/healthz", Host="elsewhere.example")
     assert (status, "STUDYSHELF_URL" in text) == (400, True)
     assert (portal.folder / "home").stat().st_mode & 0o077 == 0

@@ -20,6 +20,16 @@ from portal.supervisor import close_database
 YOUNG_OBJECTS = 20_000
 
 
+class Handler(WSGIHandler):
+    def __call__(self, environ: Any, start_response: Any) -> Any:
+        """Django leaves it to the server to drop the body after a HEAD, and gunicorn warns each time it does."""
+        response = super().__call__(environ, start_response)
+        if environ["REQUEST_METHOD"] != "HEAD":
+            return response
+        response.close()
+        return []
+
+
 class Server(BaseApplication):
     def __init__(self, fd: int) -> None:
         self.fd = fd
@@ -46,7 +56,7 @@ class Server(BaseApplication):
         """Load what every process needs before they fork, so that they share its memory."""
         # The REST framework loads this if it can, and with it PostgreSQL's driver. No model has its fields.
         sys.modules.setdefault("django.contrib.postgres", None)  # type: ignore[arg-type]
-        handler = WSGIHandler()
+        handler = Handler()
         get_resolver().check()
         web_starting.send(Server)
         close_database()
