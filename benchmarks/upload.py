@@ -100,7 +100,9 @@ def memory_for_a_video(api: Api, server: int, gigabytes: int) -> None:
         texts = (Path(f"/proc/{pid}/status").read_text() for pid in web)
         return sum(int(text.partition(f"{field}:")[2].split()[0]) for text in texts) / 1024
 
-    web = [pid for pid in descendants(str(server)) if b"\0web\0" in Path(f"/proc/{pid}/cmdline").read_bytes()]
+    titles = {pid: Path(f"/proc/{pid}/cmdline").read_bytes() for pid in descendants(str(server))}
+    web = [pid for pid, title in titles.items() if b"studyshelf web" in title]
+    assert web, titles
     for pid in web:
         Path(f"/proc/{pid}/clear_refs").write_text("5")  # Resets the peak.
     before, chunk, start = megabytes("VmRSS"), random.Random(1).randbytes(2**20), time.monotonic()
