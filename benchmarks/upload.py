@@ -21,6 +21,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from benchmarks.campus.processes import family
 from tests.resources.files import documents
 
 NEW_TEACHER = "from accounts.models import User; User.objects.create(username='teacher', role_id='teacher')"
@@ -92,15 +93,11 @@ def time_to_searchable(api: Api, files: list[tuple[str, bytes]]) -> None:
 
 
 def memory_for_a_video(api: Api, server: int, gigabytes: int) -> None:
-    def descendants(pid: str) -> list[str]:
-        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-        return [*children, *chain.from_iterable(map(descendants, children))]
-
     def megabytes(field: str) -> float:
         texts = (Path(f"/proc/{pid}/status").read_text() for pid in web)
         return sum(int(text.partition(f"{field}:")[2].split()[0]) for text in texts) / 1024
 
-    titles = {pid: Path(f"/proc/{pid}/cmdline").read_bytes() for pid in descendants(str(server))}
+    titles = {pid: Path(f"/proc/{pid}/cmdline").read_bytes() for pid in family(server)}
     web = [pid for pid, title in titles.items() if b"studyshelf web" in title]
     assert web, titles
     for pid in web:
