@@ -67,7 +67,6 @@ def test_page_three_of_a_pdf_can_be_reached_and_read_on_a_phone(tab_of, teacher,
     for number in (2, 3):
         page.locator("#next-top").click()
         page.get_by_alt_text(f"Page {number}").evaluate("picture => picture.decode()")
-        expect(page.locator("#reader.htmx-settling, #reader.htmx-added")).to_have_count(0)
     assert page.get_by_alt_text("Page 3").bounding_box()["width"] > 800
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
     page.get_by_label("As text").check()

@@ -36,6 +36,25 @@ def test_a_newcomer_steers_their_list_on_a_phone(live_server, student, tab_of):
     assert tab.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
 
 
+def test_undo_works_in_place_from_the_moment_that_it_appears(student, tab_of):
+    build_school()
+    recompute()
+    tab = tab_of(student)
+    tab.goto("/")
+    first = tab.locator(".card").first
+    first.evaluate(
+        """card => new MutationObserver(() => card.querySelector("[name=undo]")?.click())
+            .observe(card, { childList: true })"""
+    )
+    first.get_by_label("Hide this").click()
+    with tab.expect_response(
+        lambda response: "undo" in response.url + (response.request.post_data or "")
+    ) as undone:
+        first.get_by_role("button", name="Not interested").click()
+    assert not undone.value.request.is_navigation_request()
+    assert not student.dismissals.exists()
+
+
 def test_an_admin_watches_a_run_finish_and_sees_weights_change_as_they_compare(live_server, admin, tab_of):
     build_school()
     tab = tab_of(admin)
