@@ -17,6 +17,12 @@ LESS_DRAWING = [
 ]
 
 
+def click_through(target):
+    """A click returns before the next page has its styles and scripts. This waits for them."""
+    with target.page.expect_navigation():
+        target.click()
+
+
 @pytest.fixture(scope="package")
 def chromium():
     path = shutil.which("chromium")

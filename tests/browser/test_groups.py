@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 from accounts.actors import SYSTEM
 from recommender.services.screening import screen_accounts
 from tests import campus
+from tests.browser.conftest import click_through
 from tests.recommender.groups.crowds import honest_campus, push
 
 
@@ -24,7 +25,7 @@ def test_a_group_goes_from_creation_to_a_shared_plan(tab_of, teacher, student):
     expect(mine.get_by_text("Invited", exact=True)).to_be_visible()
 
     theirs.goto("/groups/")
-    theirs.get_by_role("button", name="Join").click()
+    click_through(theirs.get_by_role("button", name="Join"))
     card = theirs.locator(".card", has_text="Bond pricing")
     card.get_by_role("button", name="Vote for").click()
     expect(card.get_by_role("button", name="Vote for 1", pressed=True)).to_be_focused()
@@ -58,7 +59,7 @@ def test_a_teacher_sets_an_assignment_and_sees_it_done(tab_of, teacher, student,
     expect(teaching.get_by_role("row", name="Student")).to_contain_text("0 / 2")
 
     studying.goto("/assignments/")
-    studying.get_by_role("link", name="FIN201").click()
+    click_through(studying.get_by_role("link", name="FIN201"))
     studying.get_by_role("button", name="Completed").first.click()
     expect(studying.get_by_role("button", name="Completed", pressed=True)).to_have_count(1)
     teaching.reload()

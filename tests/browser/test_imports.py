@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 from accounts.models import User
 from portal.core.tables import read_table
 from resources.models import Resource
+from tests.browser.conftest import click_through
 
 
 def test_an_admin_previews_a_roster_imports_it_and_downloads_the_links(tab_of, admin, tmp_path):
@@ -30,8 +31,7 @@ def test_a_catalogue_cannot_be_imported_as_it_was_previewed_for_another_audience
     page = tab_of(admin)
     page.goto("/manage/import/catalogue/")
     page.get_by_label("CSV or Excel file").set_input_files(tmp_path / "exams.csv")
-    page.get_by_role("button", name="Upload and preview").click()
-    page.wait_for_load_state()
+    click_through(page.get_by_role("button", name="Upload and preview"))
     page.get_by_label("Who can see the new resources").select_option("private")
     expect(page.get_by_role("button", name="Import as previewed")).to_have_count(0)
     page.get_by_role("button", name="Update the preview").click()

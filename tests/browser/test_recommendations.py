@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests import campus
-from tests.browser.conftest import PHONE
+from tests.browser.conftest import PHONE, click_through
 from tests.recommender.school import build_school, recompute
 
 
@@ -12,7 +12,7 @@ def test_a_newcomer_steers_their_list_on_a_phone(live_server, student, tab_of):
     tab.goto("/")
     tab.get_by_label("Databases").check()
     tab.get_by_label("A learning goal").fill("understand replicas")
-    tab.get_by_role("button", name="Make my list").click()
+    click_through(tab.get_by_role("button", name="Make my list"))
     first = tab.locator(".card").first
     expect(first).to_contain_text("Fits your goal “understand replicas”")
 
@@ -30,7 +30,7 @@ def test_a_newcomer_steers_their_list_on_a_phone(live_server, student, tab_of):
     expect(tab.locator(".card").nth(10).get_by_role("link")).to_be_focused()
     first.get_by_role("link").click()
     expect(tab.get_by_role("heading", name="Similar resources")).to_be_visible()
-    tab.get_by_role("link", name="Today").click()
+    click_through(tab.get_by_role("link", name="Today"))
     expect(first).to_contain_text("Opened")
     expect(tab.get_by_role("region", name="Continue learning")).to_contain_text("Databases: replicas")
     assert tab.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
@@ -64,6 +64,6 @@ def test_an_admin_watches_a_run_finish_and_sees_weights_change_as_they_compare(l
     campus.run_jobs()
     expect(tab.get_by_role("link", name="What each signal adds")).to_be_visible(timeout=10_000)
 
-    tab.get_by_role("link", name="Weights").click()
+    click_through(tab.get_by_role("link", name="Weights"))
     tab.get_by_label("Opening or Completing").select_option("1/9")
     expect(tab.locator("#weights")).to_contain_text("Look again at “Opening or Completing”")

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from search.models import Choice
 from tests import campus
-from tests.browser.conftest import PHONE
+from tests.browser.conftest import PHONE, click_through
 from tests.search.indexing import catch_up
 
 
@@ -50,7 +50,7 @@ def test_on_a_phone_a_student_narrows_a_search_and_opens_a_result(graphics, stud
     tab = tab_of(student, phone=True)
     tab.goto("/search/?q=teacher")
     tab.get_by_text("Filters", exact=True).click()
-    tab.get_by_role("link", name="Course material").click()
+    click_through(tab.get_by_role("link", name="Course material"))
     expect(tab).to_have_url(re.compile(r"\?q=teacher&type=material$"))
     assert tab.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
     tab.get_by_role("link", name="Computer graphics").click()

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from accounts.services.setup import change_site_settings
 from resources.models.review import Decision
 from tests import campus
-from tests.browser.conftest import PHONE
+from tests.browser.conftest import PHONE, click_through
 
 
 def test_a_teacher_builds_a_course_that_a_student_opens_on_a_phone(tab_of, teacher, student):
@@ -16,7 +16,7 @@ def test_a_teacher_builds_a_course_that_a_student_opens_on_a_phone(tab_of, teach
     page.get_by_role("button", name="Create the course").click()
     page.get_by_label("Title of a new section").fill("Week 1")
     page.get_by_role("button", name="Add section").click()
-    page.get_by_role("link", name="Arrange").click()
+    click_through(page.get_by_role("link", name="Arrange"))
     for title in ("Slides", "Reading"):
         page.get_by_role("button", name=f"Add “{title}”").click()
         expect(page.get_by_role("link", name=title)).to_be_visible()
@@ -31,7 +31,7 @@ def test_a_teacher_builds_a_course_that_a_student_opens_on_a_phone(tab_of, teach
 
     phone = tab_of(student, phone=True)
     phone.goto("/courses/")
-    phone.get_by_role("link", name="Corporate finance").click()
+    click_through(phone.get_by_role("link", name="Corporate finance"))
     expect(phone.locator(".outline a")).to_have_text(["Reading", "Slides"])
     assert phone.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
 
